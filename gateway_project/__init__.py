@@ -1,0 +1,1 @@
+"""The service: settings, the HTTP API, identity and audit."""

@@ -1,0 +1,1 @@
+"""The engine: finds values, swaps them for placeholders and restores them. It does no I/O."""

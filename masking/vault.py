@@ -1,0 +1,47 @@
+"""One request's mapping. It has no way out but `value`: no repr, no pickle, no copy."""
+
+from typing import NoReturn
+
+from masking.tokens import new_placeholder
+
+
+class Vault:
+    __slots__ = ("__weakref__", "_escaped", "_placeholders", "_values")
+
+    def __init__(self) -> None:
+        self._placeholders: dict[tuple[str, str], str] = {}
+        self._values: dict[str, str] = {}
+        self._escaped: set[str] = set()
+
+    def placeholder(self, data_class: str, key: str, spelling: str, escaped: bool = False) -> str:
+        """Spellings that share a key share a placeholder, which restores to the first unescaped one."""
+        placeholder = self._placeholders.get((data_class, key))
+        if placeholder is None:
+            placeholder = self._placeholders[data_class, key] = new_placeholder(data_class)
+            self._values[placeholder] = spelling
+            if escaped:
+                self._escaped.add(placeholder)
+        elif not escaped and placeholder in self._escaped:
+            self._escaped.remove(placeholder)
+            self._values[placeholder] = spelling
+        return placeholder
+
+    def value(self, placeholder: str) -> str | None:
+        return self._values.get(placeholder)
+
+    def placeholders(self) -> list[str]:
+        return list(self._values)
+
+    def clear(self) -> None:
+        self._placeholders.clear()
+        self._values.clear()
+        self._escaped.clear()
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return "<Vault>"
+
+    def __reduce_ex__(self, protocol: object) -> NoReturn:
+        raise TypeError("A vault can't be pickled or copied.")

@@ -1,0 +1,1 @@
+"""Governance: rules, releases and the inventory."""
