@@ -1,0 +1,1 @@
+"""The API: one request, from its body to its audited reply."""

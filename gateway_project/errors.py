@@ -1,0 +1,101 @@
+"""Every error that the API can give. A message says what to change, and never repeats the caller's input."""
+
+from typing import Any, NamedTuple
+
+
+class Kind(NamedTuple):
+    status: int
+    message: str
+    retry: bool = False  # Whether sending the same request again can help.
+
+
+CATALOGUE = {
+    "invalid_json": Kind(400, "The body must be one JSON object, in UTF-8."),
+    "invalid_api_key": Kind(401, "Send a valid gateway key or token as 'Authorization: Bearer ...'."),
+    "credential_detected": Kind(
+        403,
+        "The request holds a credential, so it was not sent to the model. "
+        "Rotate that credential, and remove it from the text.",
+    ),
+    "data_class_blocked": Kind(403, "The request holds data that this entry point blocks. Remove it."),
+    "entry_point_closed": Kind(403, "This caller's entry point is unknown or switched off."),
+    "ticket_not_owned": Kind(403, "Send X-Ticket-ID with an ID that the token's tickets claim holds."),
+    "not_found": Kind(404, "No such endpoint. Use POST /v1/chat/completions or GET /v1/models."),
+    "method_not_allowed": Kind(405, "This endpoint does not take that method."),
+    "request_timeout": Kind(408, "The request arrived too slowly. Send it again.", retry=True),
+    "request_too_large": Kind(413, "The request is too large. Send at most 1 MiB and 1,000 messages."),
+    "unsupported_media_type": Kind(415, "Send the body uncompressed, as 'Content-Type: application/json'."),
+    "invalid_request": Kind(422, "A field is missing, or has a value that the gateway does not accept."),
+    "unsupported_field": Kind(422, "The request has a field that the gateway can't scan. Remove it."),
+    "model_not_allowed": Kind(422, "That model is not allowed. GET /v1/models lists those that are."),
+    "streaming_disabled": Kind(
+        422, "Streaming is off. Remove 'stream', or ask the operator to set GATEWAY_STREAMING=true."
+    ),
+    "placeholder_in_request": Kind(
+        422,
+        "The request holds a gateway placeholder, which means nothing outside the request that made it. "
+        "Send the original text, and leave masked drafts out of the history.",
+    ),
+    "rate_limited": Kind(429, "This caller is over its rate limit. Wait for Retry-After.", retry=True),
+    "upstream_rate_limited": Kind(429, "The model provider is limiting requests. Wait.", retry=True),
+    "client_disconnected": Kind(499, "The caller left before the reply."),
+    "internal_error": Kind(500, "The gateway failed. Give the operator the X-Request-ID.", retry=True),
+    "upstream_error": Kind(502, "The model provider reported an error.", retry=True),
+    "upstream_unreachable": Kind(502, "The connection to the model provider failed.", retry=True),
+    "upstream_address_refused": Kind(502, "The provider's address is outside UPSTREAM_ALLOWED_NETWORKS."),
+    "upstream_invalid_reply": Kind(502, "The model's reply has a shape that can't be verified.", retry=True),
+    "upstream_reply_too_large": Kind(502, "The model's reply is too large. Lower the output limit."),
+    "upstream_tool_call": Kind(502, "The model answered with a tool call. Ask it for text.", retry=True),
+    "upstream_refusal": Kind(502, "The model refused to answer. Reword the request."),
+    "upstream_reasoning_only": Kind(
+        502, "The model gave reasoning but no answer. Raise the output limit, or lower reasoning_effort."
+    ),
+    "upstream_incomplete": Kind(502, "The model's reply ended before it was complete.", retry=True),
+    "placeholder_unknown": Kind(
+        502, "The model wrote a placeholder that this request did not issue. Try again.", retry=True
+    ),
+    "placeholder_damaged": Kind(502, "The model damaged a placeholder. Try again.", retry=True),
+    "placeholder_truncated": Kind(
+        502, "The output limit cut the reply inside a placeholder. Raise max_tokens or max_completion_tokens."
+    ),
+    "rules_unavailable": Kind(503, "The detection rules can't be loaded, so nothing was sent.", retry=True),
+    "detection_failed": Kind(503, "The detection rules failed to run, so nothing was sent.", retry=True),
+    "audit_unavailable": Kind(503, "The audit record can't be written, so there is no answer.", retry=True),
+    "identity_unavailable": Kind(503, "The caller's identity can't be verified just now.", retry=True),
+    "rate_limit_unavailable": Kind(503, "The rate limit can't be checked just now.", retry=True),
+    "overloaded": Kind(503, "The gateway is at its limit of work in flight. Try again shortly.", retry=True),
+    "shutting_down": Kind(503, "The gateway shut down before the reply was complete.", retry=True),
+    "upstream_timeout": Kind(504, "The model did not answer before the deadline.", retry=True),
+}
+
+_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+
+
+class GatewayError(Exception):
+    """`extra` joins the error object, as `param` and `rule_id` do."""
+
+    def __init__(
+        self,
+        code: str,
+        message: str | None = None,
+        *,
+        headers: dict[str, str] | None = None,
+        retry: bool | None = None,
+        **extra: str | int | None,
+    ) -> None:
+        super().__init__(code)
+        kind = CATALOGUE[code]
+        self.code = code
+        self.status = kind.status
+        self.message = message or kind.message
+        self.extra = extra
+        self.headers = dict(headers or {})
+        if not (kind.retry if retry is None else retry):
+            self.headers["x-should-retry"] = "false"
+        if kind.status == 401:
+            self.headers.setdefault("WWW-Authenticate", "Bearer")
+
+    def body(self) -> dict[str, Any]:
+        error_type = _TYPES.get(self.status, "invalid_request_error" if self.status < 500 else "server_error")
+        error = {"message": self.message, "type": error_type, "param": None, "code": self.code}
+        return {"error": error | self.extra}

@@ -1,0 +1,162 @@
+"""Every setting comes from the environment. docs/settings.md describes them, and checks.py judges them."""
+
+from datetime import timedelta
+from pathlib import Path
+
+from gateway_project.environment import Environment
+from gateway_project.logs import configure_logging
+
+# Before the environment file is read, because django-environ logs any line that it can't parse.
+LOGGING_CONFIG = None
+configure_logging()
+
+env = Environment()
+ENVIRONMENT_PROBLEMS = env.problems
+MIB = 1024 * 1024
+
+# The model
+UPSTREAM_URL = env.text("UPSTREAM_URL")
+UPSTREAM_API_KEY = env.text("UPSTREAM_API_KEY")
+ALLOWED_MODELS = env.words("ALLOWED_MODELS")
+UPSTREAM_AUTH_HEADER = env.text("UPSTREAM_AUTH_HEADER", "Authorization")
+UPSTREAM_EXTRA_BODY = env.json_object("UPSTREAM_EXTRA_BODY")
+UPSTREAM_CA_BUNDLE = env.text("UPSTREAM_CA_BUNDLE")
+UPSTREAM_ALLOW_HTTP = env.flag("UPSTREAM_ALLOW_HTTP")
+UPSTREAM_ALLOWED_NETWORKS = env.networks("UPSTREAM_ALLOWED_NETWORKS")
+UPSTREAM_DEADLINE_SECONDS = env.seconds("UPSTREAM_DEADLINE_SECONDS", 120)
+GATEWAY_PLACEHOLDER_INSTRUCTION = env.flag("GATEWAY_PLACEHOLDER_INSTRUCTION", True)
+GATEWAY_STREAMING = env.flag("GATEWAY_STREAMING")
+GATEWAY_STREAM_STALL_SECONDS = env.seconds("GATEWAY_STREAM_STALL_SECONDS", 60)
+GATEWAY_STREAM_DEADLINE_SECONDS = env.seconds("GATEWAY_STREAM_DEADLINE_SECONDS", 600)
+
+# Callers
+GATEWAY_MASKED_CALLER_TOKEN = env.text("GATEWAY_MASKED_CALLER_TOKEN")
+GATEWAY_REVEAL_CALLER_TOKEN = env.text("GATEWAY_REVEAL_CALLER_TOKEN")
+JWT_JWKS_URL = env.text("JWT_JWKS_URL")
+JWT_ISSUER = env.text("JWT_ISSUER")
+JWT_AUDIENCE = env.text("JWT_AUDIENCE")
+JWT_CA_BUNDLE = env.text("JWT_CA_BUNDLE")
+JWT_SUBJECT_CLAIM = env.text("JWT_SUBJECT_CLAIM", "sub")
+JWT_TENANT_CLAIM = env.text("JWT_TENANT_CLAIM", "tenant")
+JWT_ENTRY_POINT_CLAIM = env.text("JWT_ENTRY_POINT_CLAIM", "entry_point")
+JWT_SCOPE_CLAIM = env.text("JWT_SCOPE_CLAIM", "scope")
+JWT_TICKETS_CLAIM = env.text("JWT_TICKETS_CLAIM", "tickets")
+GATEWAY_RATE_LIMIT_PER_MINUTE = env.count("GATEWAY_RATE_LIMIT_PER_MINUTE", 0, least=0)
+REDIS_URL = env.text("REDIS_URL")
+
+# One worker's limits
+GATEWAY_MAX_IN_FLIGHT = env.count("GATEWAY_MAX_IN_FLIGHT", 2048)
+GATEWAY_MAX_BYTES_IN_FLIGHT = env.count("GATEWAY_MAX_MIB_IN_FLIGHT", 32) * MIB
+GATEWAY_READ_TIMEOUT_SECONDS = env.seconds("GATEWAY_READ_TIMEOUT_SECONDS", 15)
+GATEWAY_SHUTDOWN_SECONDS = env.seconds("GATEWAY_SHUTDOWN_SECONDS", 30)
+
+# Oversight
+AUDIT_RETENTION_DAYS = env.count("AUDIT_RETENTION_DAYS", 365)
+INVENTORY_REVIEW_DAYS = env.count("INVENTORY_REVIEW_DAYS", 365)
+METRICS_TOKEN = env.text("METRICS_TOKEN")
+
+# Storage
+_user_data = env.text("XDG_DATA_HOME", "~/.local/share")
+DATA_DIR = Path(env.text("GATEWAY_DATA_DIR", f"{_user_data}/pii-gateway")).expanduser().absolute()
+SECRET_KEY = env.secret_key("SECRET_KEY", DATA_DIR)
+SECRET_KEY_IS_GENERATED = not env.text("SECRET_KEY")
+SECRET_KEY_FALLBACKS = env.words("SECRET_KEY_FALLBACKS")
+DATABASES = {"default": env.database("DATABASE_URL", DATA_DIR / "gateway.sqlite3")}
+_database = DATABASES["default"]
+if _database["ENGINE"].endswith("sqlite3"):
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        # secure_delete overwrites a deleted sample instead of leaving it in a free page.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON",
+    }
+else:
+    _database["CONN_HEALTH_CHECKS"] = True
+    _database["OPTIONS"] = {
+        "pool": {"min_size": 2, "max_size": 12, "timeout": 3, "reconnect_timeout": 2},
+        "connect_timeout": 3,
+        "tcp_user_timeout": 10_000,
+        **_database.get("OPTIONS", {}),
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# The admin
+DEBUG = env.flag("DEBUG")
+ALLOWED_HOSTS = env.words("ALLOWED_HOSTS", "localhost,127.0.0.1,[::1]")
+CSRF_TRUSTED_ORIGINS = env.words("CSRF_TRUSTED_ORIGINS")
+GATEWAY_TRUSTED_PROXIES = env.networks("GATEWAY_TRUSTED_PROXIES")
+GATEWAY_BEHIND_TLS_PROXY = env.flag("GATEWAY_BEHIND_TLS_PROXY")
+if GATEWAY_BEHIND_TLS_PROXY:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = [r"^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+SESSION_COOKIE_AGE = 12 * 3600
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+TIME_ZONE = env.time_zone("TIME_ZONE", "UTC")
+USE_TZ = True
+
+# Uploads hold raw values, so they never spool to disk.
+FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
+FILE_UPLOAD_MAX_MEMORY_SIZE = DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * MIB
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # Serves from the packages, with no collectstatic step.
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_RESET_ON_SUCCESS = True
+LOGIN_URL = "admin:login"
+
+ROOT_URLCONF = "gateway_project.urls"
+INSTALLED_APPS = [
+    "gateway_project",
+    "gateway_project.access",
+    "gateway_project.audit",
+    "gateway_project.chat",
+    "gateway_project.golive",
+    "rules",
+    "rules.inventory",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "axes",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "gateway_project.middleware.content_security_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+REST_FRAMEWORK = {"UNAUTHENTICATED_USER": None}
