@@ -1,0 +1,86 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from rules.inventory.models.entry_point import EntryPoint
+from rules.inventory.policy import describe_change
+
+
+class Proposal(models.Model):
+    """A change that weakens protection. It has no effect until a second person approves it."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending", _("Awaiting approval")
+        APPROVED = "approved", _("Approved")
+        REJECTED = "rejected", _("Rejected")
+        WITHDRAWN = "withdrawn", _("Withdrawn")
+        SUPERSEDED = "superseded", _("Superseded")
+
+    entry_point = models.ForeignKey(
+        EntryPoint, models.CASCADE, related_name="proposals", verbose_name=_("entry point")
+    )
+    setting = models.CharField(max_length=32)  # As in EntryPolicy.value_of.
+    before = models.JSONField()
+    after = models.JSONField()
+    reason = models.TextField(_("reason"))
+    proposed_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("proposed by")
+    )
+    proposed_at = models.DateTimeField(_("proposed at"), default=timezone.now)
+    status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.PENDING)
+    decided_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("decided by")
+    )
+    decided_at = models.DateTimeField(_("decided at"), null=True)
+    decision_reason = models.TextField(_("reason for the decision"), blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+        default_permissions = ("view",)
+        permissions = [("decide_proposal", "Can approve or reject a proposal")]
+        verbose_name = _("proposal")
+        verbose_name_plural = _("proposals")
+        constraints = [
+            models.UniqueConstraint(
+                fields=["entry_point", "setting"],
+                condition=models.Q(status="pending"),
+                name="one_pending_proposal_a_setting",
+            ),
+            models.CheckConstraint(
+                condition=~models.Q(status="approved")
+                | (models.Q(decided_by__isnull=False) & ~models.Q(decided_by=models.F("proposed_by"))),
+                name="proposal_approved_by_a_second_person",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.entry_point} · {self.summary}"
+
+    @property
+    def summary(self) -> str:
+        return describe_change(self.setting, self.before, self.after)
+
+
+class SignOff(models.Model):
+    entry_point = models.ForeignKey(
+        EntryPoint, models.PROTECT, related_name="sign_offs", verbose_name=_("entry point")
+    )
+    revision = models.PositiveIntegerField()
+    # Losing a detector changes what happens to the data, though nobody edits the entry point.
+    protected = models.JSONField(_("protected data classes"), default=list)
+    reviewer = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("reviewer")
+    )
+    signed_at = models.DateTimeField(_("signed at"), default=timezone.now)
+    valid_until = models.DateField(_("valid until"))
+    note = models.TextField(_("note"))
+
+    class Meta:
+        ordering = ["-id"]
+        default_permissions = ("add", "view")
+        verbose_name = _("sign-off")
+        verbose_name_plural = _("sign-offs")
+
+    def __str__(self) -> str:
+        return f"{self.entry_point} · {self.signed_at:%Y-%m-%d}"

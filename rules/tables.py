@@ -1,0 +1,126 @@
+"""Tables in and out: text, CSV and xlsx, in memory and capped."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, time
+from itertools import islice
+from pathlib import PurePath
+
+import charset_normalizer
+import openpyxl
+from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import gettext as _
+
+MAX_BYTES = 4 * 2**20
+MAX_UNPACKED_BYTES = 24 * 2**20
+MAX_ROWS = 200_000
+MAX_CELLS = 1_000_000
+ENCODINGS = ["utf_8", "gb18030", "utf_16"]
+SEPARATORS = ",;\t|"
+# A spreadsheet would run these. Apostrophes count, so that the one we add can be told from the user's own.
+FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
+
+
+def read_upload(upload: UploadedFile) -> list[list[str]]:
+    return read_rows(upload.name or "", upload.read(MAX_BYTES + 1))
+
+
+def read_rows(name: str, data: bytes) -> list[list[str]]:
+    """Stripped cells, without trailing blanks. Empty rows stay, so that positions are row numbers."""
+    if len(data) > MAX_BYTES:
+        raise ValidationError(_("The file is over %(limit)d MB. Split it.") % {"limit": MAX_BYTES >> 20})
+    readers = {".txt": _text_rows, ".csv": _csv_rows, ".tsv": _csv_rows, ".xlsx": _xlsx_rows}
+    reader = readers.get(PurePath(name).suffix.lower())
+    if reader is None:
+        raise ValidationError(_("Save the file as .xlsx, .csv or .txt."))
+    rows: list[list[str]] = []
+    cell_count = 0
+    for number, row in enumerate(reader(data), 1):
+        cell_count += len(row)
+        cells = [cell.strip() for cell in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        if number > MAX_ROWS or cell_count > MAX_CELLS:
+            raise ValidationError(
+                _("The file has over %(rows)d rows or %(cells)d cells, empty ones included.")
+                % {"rows": MAX_ROWS, "cells": MAX_CELLS}
+            )
+        rows.append(cells)
+    return rows
+
+
+def write_csv(rows: Iterable[Sequence[str]]) -> bytes:
+    """Excel reads UTF-8 only after a byte order mark."""
+    text = io.StringIO()
+    csv.writer(text).writerows([f"'{cell}" if FORMULA.match(cell) else cell for cell in row] for row in rows)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _decode(data: bytes) -> str:
+    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=10).best()
+    if match is None or "\0" in str(match):
+        raise ValidationError(_("The file isn't UTF-8 or GBK text. Save it as “CSV UTF-8” or as .xlsx."))
+    return str(match)
+
+
+def _text_rows(data: bytes) -> Iterator[list[str]]:
+    return ([line] for line in io.StringIO(_decode(data), newline=None))
+
+
+def _csv_rows(data: bytes) -> Iterator[list[str]]:
+    text = _decode(data)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=_separator(text), strict=True)
+    try:
+        for row in reader:
+            yield [cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell for cell in row]
+    except csv.Error:
+        raise ValidationError(
+            _("The CSV is broken at line %(line)d. Look for a stray or unclosed quotation mark.")
+            % {"line": reader.line_num}
+        ) from None
+
+
+def _separator(text: str) -> str:
+    """The separator that most of the first lines use most. A title above the header misleads csv.Sniffer."""
+    unquoted = re.sub(r'"[^"]*"', "", text[:20_000])
+    lines = list(islice(filter(str.strip, unquoted.splitlines()), 50))
+    best = max(SEPARATORS, key=lambda separator: sum(line.count(separator) for line in lines))
+    return best if 2 * sum(best in line for line in lines) > len(lines) else ","
+
+
+def _xlsx_rows(data: bytes) -> Iterator[list[str]]:
+    try:
+        # zipfile never yields more than a member declares, so the declared sizes bound the work.
+        if (
+            sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
+            > MAX_UNPACKED_BYTES
+        ):
+            raise ValidationError(
+                _("The workbook unpacks to over %(limit)d MB. Split it, or save it as CSV.")
+                % {"limit": MAX_UNPACKED_BYTES >> 20}
+            )
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        sheet = next(sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
+        sheet.reset_dimensions()  # Some programs declare a range that hides rows.
+        for row in sheet.iter_rows(values_only=True):
+            yield [_cell_text(value) for value in row]
+    except ValidationError:
+        raise
+    except Exception:  # openpyxl has no exception tree: a damaged file raises whatever its parsers raise.
+        raise ValidationError(
+            _("This isn't a readable .xlsx workbook. Remove any password, and save it again.")
+        ) from None
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return "" if value is None else str(value)
