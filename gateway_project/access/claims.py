@@ -1,0 +1,58 @@
+"""From a JWT's verified claims to a caller. A message names the claim at fault, never its value."""
+
+from typing import Any
+
+import msgspec
+from django.conf import settings
+
+from gateway_project.access.caller import JWT_CALLER, REVEAL, TENANT, Caller, scopes
+from gateway_project.access.hashing import keyed_hash
+
+
+class BadClaim(Exception):
+    def __init__(self, name: str, expected: str) -> None:
+        super().__init__(f"The token's '{name}' claim must be {expected}.")
+
+
+class Identity(msgspec.Struct, frozen=True):
+    caller: Caller
+    tickets: frozenset[str]
+
+    def __repr__(self) -> str:
+        return "<Identity>"
+
+
+def read_identity(claims: dict[str, Any]) -> Identity:
+    tenant = _identifier(claims, settings.JWT_TENANT_CLAIM)
+    if not TENANT.match(tenant):
+        raise BadClaim(settings.JWT_TENANT_CLAIM, "at most 64 letters, digits, spaces and . : / _ -")
+    scope = claims.get(settings.JWT_SCOPE_CLAIM)
+    granted = scope.split(" ") if isinstance(scope, str) else _identifiers(claims, settings.JWT_SCOPE_CLAIM)
+    caller = Caller(
+        name=JWT_CALLER,
+        tenant=tenant,
+        entry_point=_identifier(claims, settings.JWT_ENTRY_POINT_CLAIM),
+        scopes=scopes(REVEAL in granted),
+        subject_hash=keyed_hash(_identifier(claims, settings.JWT_SUBJECT_CLAIM)),
+        owns_ticket=False,
+    )
+    return Identity(caller, frozenset(_identifiers(claims, settings.JWT_TICKETS_CLAIM)))
+
+
+def _identifier(claims: dict[str, Any], name: str) -> str:
+    value = claims.get(name)
+    if not _is_identifier(value):
+        raise BadClaim(name, "present, as a string or an integer")
+    return str(value)
+
+
+def _identifiers(claims: dict[str, Any], name: str) -> list[str]:
+    value = claims.get(name)
+    values = value if isinstance(value, list) else [] if value in (None, "") else [value]
+    if not all(map(_is_identifier, values)):
+        raise BadClaim(name, "a string or a list of strings")
+    return [str(item) for item in values]
+
+
+def _is_identifier(value: object) -> bool:
+    return type(value) is int or (isinstance(value, str) and bool(value.strip()))

@@ -1,0 +1,51 @@
+"""Rate-limit buckets that all workers share. While Redis is down, a caller with a limit gets 503."""
+
+import asyncio
+import time
+
+from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+from redis.exceptions import RedisError
+
+from gateway_project.errors import GatewayError
+from gateway_project.logs import log_exception
+
+TIMEOUT_SECONDS = 1.0
+# After a failure, requests are refused at once for this long, instead of each waiting for its own time-out.
+PAUSE_SECONDS = 1.0
+MAX_CONNECTIONS = 32
+
+# In whole microseconds, by Redis's clock, so the nodes' clocks need not agree.
+TAKE = """
+local clock = redis.call('TIME')
+local now = clock[1] * 1000000 + clock[2]
+local window = tonumber(ARGV[2])
+local owed = math.min(math.max((redis.call('GET', KEYS[1]) or 0) - now, 0), window) + ARGV[1]
+if owed > window then return owed - window end
+redis.call('SET', KEYS[1], string.format('%.0f', now + owed), 'PX', math.ceil(owed / 1000) + 1)
+return 0
+"""
+
+
+class RedisBuckets:
+    def __init__(self, url: str, window: float) -> None:
+        # The one retry replaces a connection that Redis closed while it was idle.
+        pool = BlockingConnectionPool.from_url(
+            url, max_connections=MAX_CONNECTIONS, retry=Retry(NoBackoff(), 1)
+        )
+        self._take = Redis(connection_pool=pool).register_script(TAKE)
+        self._window = int(window * 1e6)
+        self._paused_until = 0.0
+
+    async def take(self, name: str, cost: float) -> float:
+        if time.monotonic() >= self._paused_until:
+            try:
+                async with asyncio.timeout(TIMEOUT_SECONDS):
+                    wait = await self._take([f"pii-gateway:rate:{name}"], [int(cost * 1e6), self._window])
+                return int(wait) / 1e6
+            except (RedisError, OSError) as error:
+                if time.monotonic() >= self._paused_until:
+                    log_exception("rate_limit_store_failed", error)
+                self._paused_until = time.monotonic() + PAUSE_SECONDS
+        raise GatewayError("rate_limit_unavailable", headers={"Retry-After": "1"})
