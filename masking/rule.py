@@ -34,6 +34,7 @@ class Rule(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     context_for: tuple[str, ...] = ()
     context_against: tuple[str, ...] = ()
     needs_context: bool = False
-    exceptions: tuple[str, ...] = ()
+    context_waives_validator: bool = False  # A bad check digit beside a cue is a typo.
+    exceptions: tuple[str, ...] = ()  # RE2, each matched against the whole value in any letter case.
     priority: int = 50
     samples: tuple[str, ...] = ()  # Expected values are marked <<like this>>.

@@ -1,0 +1,46 @@
+"""What may not touch a value. Each boundary is two patterns, which match where an edge is not allowed.
+
+An edge that is not a letter or a digit (the `+` of a phone, a Chinese character) is always allowed.
+"""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+Test = Callable[[bytes, int], object]
+
+
+class Boundary(NamedTuple):
+    bad_start: Test
+    bad_end: Test
+
+
+def _boundary(bad_start: str, bad_end: str) -> Boundary:
+    return Boundary(re.compile(bad_start.encode()).match, re.compile(bad_end.encode()).match)
+
+
+# Accented Latin, Greek and Cyrillic letters take two bytes. The multiplication sign sits among them.
+_ACCENTED = r"(?:\xc3[^\x97]|[\xc4-\xd3][\x80-\xbf])"
+_BEFORE = rf"(?:(?<=[0-9A-Za-z])|(?<={_ACCENTED}))"
+_AFTER = rf"(?=[0-9A-Za-z]|{_ACCENTED})"
+_LETTER_BEFORE = rf"(?:(?<=[A-Za-z])|(?<={_ACCENTED}))"
+_IN_WORD = rf"{_LETTER_BEFORE}(?=[A-Za-z]|{_ACCENTED})|(?<=\d)\d"
+
+# A word may touch a number (`tel138…`, `…000please`). Capitals and hex digits make it part of a code.
+_CODE_BEFORE = r"(?<=[0-9A-Z])|(?<=[0-9][a-z])|(?<=[0-9][a-f]{2})|(?<=[0-9][a-f]{3})|(?<=[0-9][a-f]{4})"
+_CODE_AFTER = r"[0-9]|[A-Z](?![a-z]|[A-Z]+(?![0-9A-Z]))|[a-f]{1,6}[0-9]|\.[0-9]{2}(?![0-9.])"
+_NUMBER_START = rf"(?=\d)(?:{_CODE_BEFORE})|(?=[A-Za-z]){_LETTER_BEFORE}"
+_NUMBER_END = rf"(?<=[0-9A-Za-z])(?:{_CODE_AFTER})"
+
+BOUNDARIES = {
+    "none": _boundary("(?!)", "(?!)"),
+    "digit": _boundary(r"(?<=\d)\d", r"(?<=\d)\d"),
+    "word": _boundary(_IN_WORD, _IN_WORD),
+    "alphanumeric": _boundary(_BEFORE + _AFTER, _BEFORE + _AFTER),
+    "token": _boundary(r"(?<=[\w-])\w", r"(?<=\w)[\w-]"),
+    "number": _boundary(_NUMBER_START, _NUMBER_END),
+    "code": _boundary(
+        rf"{_NUMBER_START}|(?=\w)(?:(?<=[0-9A-Z]-)|(?<=\d[._])|(?<=\d[a-f]-))",
+        rf"{_NUMBER_END}|(?<=\w)(?:[-._]\d|-[A-Z](?![a-z])|-[a-f]+\d)",
+    ),
+}

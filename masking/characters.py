@@ -1,0 +1,61 @@
+"""Folds each character to its plain form, one for one, as an array of code points."""
+
+import sys
+import unicodedata
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+Codes = NDArray[np.uint32]
+
+# Two marks beyond Unicode: a character that nobody sees, and the rest of a longer spelling (the `40` of `%40`).
+INVISIBLE = sys.maxunicode + 1
+CONTINUED = sys.maxunicode + 2
+
+_LOOKALIKES = {
+    "-": "\u2010\u2011\u2012\u2013\u2014\u2015\u2043\u2212\u2500\u2796\ufe58\ufe63",
+    " ": "\u1680\u2800",
+    "\n": "\x0b\x0c\x85\u2028\u2029",
+    "'": "\u2018\u2019",
+    '"': "\u201c\u201d",
+    "+": "\u2795",
+}
+_BLANK_LETTERS = "\u034f\u115f\u1160\u20e3\u3164\uffa0"
+_VARIATION_SELECTORS = chain(range(0xFE00, 0xFE10), range(0xE0100, 0xE01F0))
+# The ideographs and Hangul in between have no other form, and skipping them shortens start-up.
+_FOLDABLE = chain(range(1, 0x3400), range(0xA4D0, 0xAC00), range(0xF900, 0x10000), range(0x1D400, 0x1F200))
+_SUPERSCRIPT = "<super>"  # A footnote mark is not one more digit.
+
+
+def _plain(character: str) -> int:
+    category = unicodedata.category(character)
+    if category == "Cf" or (category == "Cc" and character not in "\t\n\r"):
+        return INVISIBLE
+    if unicodedata.decomposition(character).startswith(_SUPERSCRIPT):
+        return ord(character)
+    if category == "Nd":
+        return ord("0") + int(character)
+    folded = unicodedata.normalize("NFKC", character)
+    return ord(folded if len(folded) == 1 else character)
+
+
+def _table() -> Codes:
+    table = np.arange(sys.maxunicode + 1, dtype=np.uint32)
+    foldable = list(_FOLDABLE)
+    table[foldable] = [_plain(chr(code)) for code in foldable]
+    table[[*map(ord, _BLANK_LETTERS), *_VARIATION_SELECTORS, *range(0xE0000, 0xE0080)]] = INVISIBLE
+    for plain, forms in _LOOKALIKES.items():
+        table[list(map(ord, forms))] = ord(plain)
+    return table
+
+
+PLAIN = _table()
+
+
+def to_codes(text: str) -> Codes:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+
+
+def to_text(codes: Codes) -> str:
+    return str(codes.data, "utf-32-le")

@@ -1,0 +1,17 @@
+"""The detectors that a rule can name. Each is imported on first use, since it may load a model."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+
+# (the view's text, the rule's threshold) -> spans of that text.
+Detector = Callable[[str, float], list[tuple[int, int]]]
+
+DETECTORS = {
+    "names": "masking.names:find_names",
+    "addresses": "masking.addresses:find_addresses",
+}
+
+
+def load_detector(name: str) -> Detector:
+    detector: Detector = resolve_name(DETECTORS[name])
+    return detector

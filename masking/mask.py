@@ -1,0 +1,102 @@
+"""One request, from its messages to their masked texts: block, resolve, replace."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+
+import msgspec
+
+from masking.detect import Ruleset
+from masking.errors import Blocked
+from masking.escapes import is_escaped
+from masking.findings import Candidate, Finding
+from masking.keys import Keys
+from masking.known import KnownValue
+from masking.normalize import SEPARATOR, View
+from masking.overlaps import covering, resolve
+from masking.repeats import find_known
+from masking.rule import CREDENTIAL, Action, Rule
+from masking.vault import Vault
+
+
+class Masked(msgspec.Struct):
+    texts: list[str]
+    vault: Vault
+    hits: dict[str, int]  # By rule ID: values replaced.
+    exposed: dict[str, int]  # By rule ID: values left in the text, because their class is not onboarded.
+    findings: list[list[Finding]]  # For each message: what was replaced.
+
+    def __repr__(self) -> str:
+        return "<Masked>"
+
+
+def mask(
+    ruleset: Ruleset,
+    messages: Sequence[Sequence[str]],
+    actions: Mapping[str, Action] = MappingProxyType({}),
+    known_values: Sequence[KnownValue] = (),
+) -> Masked:
+    """Each message is a sequence of text parts. A class that `actions` doesn't name is replaced."""
+    view = View(messages)
+    _block_credentials(ruleset.credentials(view))
+    known: list[Candidate] = []
+    if known_values:
+        _block_credentials(ruleset.credentials(View([(entry.value,) for entry in known_values])))
+        known = resolve(view.data, find_known(view, known_values))
+        _block_credentials([candidate for candidate in known if candidate[2].data_class == CREDENTIAL])
+
+    candidates = ruleset.values(view)
+    exposed: list[Candidate] = []
+    blocked: list[Candidate] = []
+    if special := {name: action for name, action in actions.items() if action != Action.REPLACE}:
+        # Set aside before overlaps are resolved, so that they can't shield another class.
+        exposed = [c for c in candidates if special.get(c[2].data_class) == Action.NOT_ONBOARDED]
+        blocked = [c for c in candidates if special.get(c[2].data_class) == Action.BLOCK]
+        if exposed or blocked:
+            candidates = [c for c in candidates if c[2].data_class not in special]
+
+    findings = resolve(view.data, known + candidates)
+    for start, end, rule, _ in blocked:
+        # An ID number that happens to pass the card check is still an ID number.
+        cover = covering(findings, start, end)
+        if not ((cover and cover[2].priority > rule.priority) or covering(known, start, end)):
+            raise _refusal(rule)
+
+    masked = _replace(view, findings)
+    if exposed:
+        visible = [c for c in resolve(view.data, exposed) if not covering(findings, c[0], c[1])]
+        masked.exposed = dict(Counter(candidate[2].id for candidate in visible))
+    return masked
+
+
+def _refusal(rule: Rule) -> Blocked:
+    return Blocked(rule.id, rule.version, rule.data_class)
+
+
+def _block_credentials(candidates: list[Candidate]) -> None:
+    if candidates:
+        raise _refusal(max(candidates, key=lambda candidate: (candidate[2].priority, -candidate[0]))[2])
+
+
+def _replace(view: View, found: list[Candidate]) -> Masked:
+    masked = Masked([], Vault(), {}, {}, [])
+    data, hits, key, placeholder = view.data, masked.hits, Keys().key, masked.vault.placeholder
+    starts, ends = view.source_spans([c[0] for c in found], [c[1] for c in found])
+    index = offset = 0
+    for message in view.messages:
+        pieces, findings, position, limit = [], [], 0, offset + len(message)
+        while index < len(found) and starts[index] < limit:
+            first, last, rule, _ = found[index]
+            start, end = starts[index] - offset, ends[index] - offset
+            spelling = message[start:end]
+            escaped = view.has_escapes and is_escaped(spelling)
+            token = placeholder(rule.data_class, key(rule, data[first:last]), spelling, escaped)
+            pieces += (message[position:start], token)
+            findings.append(Finding(start, end, rule))
+            hits[rule.id] = hits.get(rule.id, 0) + 1
+            position = end
+            index += 1
+        masked.texts.append("".join(pieces) + message[position:])
+        masked.findings.append(findings)
+        offset = limit + len(SEPARATOR)
+    return masked

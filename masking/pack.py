@@ -1,0 +1,62 @@
+"""A pack is a TOML file of rules, each beside its samples."""
+
+import tomllib
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import msgspec
+import tomli_w
+
+from masking.errors import RuleError
+from masking.rule import Rule
+
+FORMAT = 1
+_BUILTIN = Path(__file__).with_name("packs")
+
+
+class _Pack(msgspec.Struct, forbid_unknown_fields=True):
+    format: int = FORMAT
+    rules: list[dict[str, object]] = []
+
+
+def parse_pack(text: str) -> list[Rule]:
+    """Reads the rules without compiling them."""
+    try:
+        pack = msgspec.convert(tomllib.loads(text.removeprefix("\ufeff")), _Pack)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise RuleError("pack", "bad_pack", f"This is not a rule pack: {error}.") from None
+    except RecursionError:
+        raise RuleError("pack", "bad_pack", "This is not a rule pack: it is nested too deeply.") from None
+    if pack.format != FORMAT:
+        message = f"The pack has format {pack.format}, and this version reads format {FORMAT}."
+        raise RuleError("pack", "bad_format", message)
+    rules = [_rule(number, table) for number, table in enumerate(pack.rules, 1)]
+    for rule_id, count in Counter(rule.id for rule in rules).items():
+        if count > 1:
+            raise RuleError("id", "duplicate_id", "The pack has this ID twice. Keep one.", rule_id)
+    return rules
+
+
+def _rule(number: int, table: dict[str, object]) -> Rule:
+    try:
+        return msgspec.convert(table, Rule)
+    except msgspec.ValidationError as error:
+        raise RuleError("pack", "bad_pack", f"Rule {number}: {error}.", str(table.get("id", ""))) from None
+
+
+def dump_pack(rules: Iterable[Rule]) -> str:
+    """The same rules always give the same text."""
+    tables = [tomli_w.dumps(msgspec.to_builtins(rule)) for rule in sorted(rules, key=lambda rule: rule.id)]
+    return "\n[[rules]]\n".join([f"format = {FORMAT}\n", *tables])
+
+
+@cache
+def _builtin() -> tuple[Rule, ...]:
+    paths = sorted(_BUILTIN.rglob("*.toml"))
+    return tuple(rule for path in paths for rule in parse_pack(path.read_text(encoding="utf-8")))
+
+
+def builtin_rules() -> list[Rule]:
+    return list(_builtin())

@@ -1,0 +1,91 @@
+"""RE2, called through its native layer on UTF-8 bytes: the Python wrapper costs several times a match."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import re2
+from re2 import _re2
+
+from masking.errors import RuleError
+
+Span = tuple[int, int]
+# (anchor, data, start, end) -> the span of each group, which is (-1, -1) without a match.
+Match = Callable[[Any, bytes, int, int], list[Span]]
+
+ANYWHERE = _re2.RE2.Anchor.UNANCHORED
+AT_START = _re2.RE2.Anchor.ANCHOR_START
+WHOLE = _re2.RE2.Anchor.ANCHOR_BOTH
+
+_SET_MEMORY = 24 << 20
+_LAZY = re.compile(r"(?<!\\)[*+?}]\?")
+_ESCAPE_OR_LOOKAROUND = re.compile(r"\\.|\(\?<?[=!]", re.DOTALL)
+_LOOKAROUND = "Lookahead and lookbehind are not supported. Use the boundary and the context words instead."
+_BACKREFERENCE = "Backreferences are not supported. Write each alternative out instead."
+_UNSUPPORTED = {
+    **dict.fromkeys(("(?=", "(?!", "(?<=", "(?<!"), _LOOKAROUND),
+    **{f"\\{digit}": _BACKREFERENCE for digit in "123456789"},
+    **dict.fromkeys(("\\A", "\\z", "\\Z"), "Use ^ and $, which match at the edges of a line."),
+    "\\C": "\\C matches part of a character. Use a dot instead.",
+    "\\u": "Write \\u4e00 as \\x{4e00}, or use \\p{Han} for any Chinese character.",
+}
+
+
+def _options(longest: bool = False) -> Any:
+    options = re2.Options()
+    options.log_errors = False
+    options.never_capture = True  # Named groups still capture.
+    options.longest_match = longest
+    return options
+
+
+def compile_match(source: str, field: str = "pattern") -> Match:
+    match: Match = _compile(source, field).Match
+    return match
+
+
+def _compile(source: str, field: str, longest: bool = False) -> Any:
+    for construct in _ESCAPE_OR_LOOKAROUND.findall(source):
+        if construct in _UNSUPPORTED:
+            raise RuleError(field, "unsupported", _UNSUPPORTED[construct])
+    compiled = _re2.RE2(source.encode(), _options(longest))
+    if not compiled.ok():
+        problem = compiled.error().decode(errors="replace").partition(":")[0]
+        advice = "Check its brackets, and put a backslash before any of ( ) [ ] . + * ? meant literally."
+        raise RuleError(field, "bad_pattern", f"The pattern can't be read: {problem}. {advice}")
+    return compiled
+
+
+class Pattern:
+    """A rule's pattern. `value_groups` are the groups that narrow a match to its value."""
+
+    def __init__(self, source: str, ignore_case: bool) -> None:
+        self.source = ("(?mi)" if ignore_case else "(?m)") + source
+        # Of `\d{15}|\d{18}`, the longer alternative is the one that a boundary lets through.
+        longest = "<value>" not in source and not _LAZY.search(source)
+        compiled = _compile(self.source, "pattern", longest)
+        others = {index for name, index in compiled.NamedCapturingGroups() if name != b"value"}
+        self.value_groups = [i for i in range(1, compiled.NumberOfCapturingGroups() + 1) if i not in others]
+        self.match: Match = compiled.Match
+        if any(self.match(AT_START, probe, 0, 0)[0][0] == 0 for probe in (b"", b"a")):
+            advice = "Require at least one character, for example with + in place of *."
+            raise RuleError("pattern", "matches_empty", f"The pattern matches empty text. {advice}")
+
+
+class PatternSet:
+    """Tells in one pass which of many patterns occur in a text."""
+
+    def __init__(self, patterns: Sequence[Pattern]) -> None:
+        options = _options()
+        options.max_mem = _SET_MEMORY
+        self._size = len(patterns)
+        self._set = _re2.Set(ANYWHERE, options)
+        for pattern in patterns:
+            self._set.Add(pattern.source.encode())
+        # RE2 reports a failure as "no match", so one pattern always matches.
+        self._usable = self._set.Add(b"^") == self._size and self._set.Compile()
+
+    def occurring(self, data: bytes) -> Sequence[int]:
+        """Indexes of the patterns that occur, or of them all where RE2 can't tell."""
+        found = sorted(self._set.Match(data)) if self._usable else []
+        return found[:-1] if found and found[-1] == self._size else range(self._size)
