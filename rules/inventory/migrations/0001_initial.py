@@ -291,14 +291,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "chosen_by",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
                     "data_class",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
@@ -477,6 +469,7 @@ class Migration(migrations.Migration):
                 "verbose_name": "source field",
                 "verbose_name_plural": "source fields",
                 "ordering": ["path"],
+                "default_permissions": ("view",),
                 "constraints": [
                     models.UniqueConstraint(fields=("entry_point", "path"), name="one_row_a_source_field")
                 ],

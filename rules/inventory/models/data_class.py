@@ -59,8 +59,12 @@ class DataClass(models.Model):
     def is_builtin(self) -> bool:
         return self.code in BUILTIN
 
+    @property
+    def is_fixed(self) -> bool:
+        return self.code in FIXED
+
     @classmethod
     def in_display_order(cls) -> list["DataClass"]:
         """Built-in classes, then people's own, then those that nobody can classify."""
         position = {code: index for index, code in enumerate(BUILTIN)}
-        return sorted(cls.objects.all(), key=lambda c: (c.code in FIXED, position.get(c.code, len(position))))
+        return sorted(cls.objects.all(), key=lambda c: (c.is_fixed, position.get(c.code, len(position))))

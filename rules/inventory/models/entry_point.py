@@ -3,7 +3,6 @@
 Only rules.inventory.editing writes these rows, because it holds back what needs a second person.
 """
 
-from django.conf import settings
 from django.core.validators import RegexValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -14,6 +13,7 @@ from rules.inventory.models.fields import line
 from rules.inventory.policy import ACTION_LABELS, ALWAYS, SETTING_LABELS, EntryPolicy
 
 DEFAULT_SLUG = "default"
+MAX_SOURCE_FIELDS = 200
 REQUIRED_FOR_REVIEW = (
     "owner",
     "purpose",
@@ -24,6 +24,11 @@ REQUIRED_FOR_REVIEW = (
     "retention",
 )
 RECORD_FIELDS = ("name", *REQUIRED_FOR_REVIEW)
+
+
+class EntryPointManager(models.Manager["EntryPoint"]):
+    def in_full(self) -> models.QuerySet["EntryPoint"]:
+        return self.prefetch_related("classifications", "source_fields__data_classes")
 
 
 class EntryPoint(models.Model):
@@ -55,6 +60,8 @@ class EntryPoint(models.Model):
 
     # Every edit raises it, which voids the sign-off and any form that was opened before.
     revision = models.PositiveIntegerField(default=1, editable=False)
+
+    objects = EntryPointManager()
 
     class Meta:
         ordering = ["slug"]
@@ -88,12 +95,17 @@ class SourceField(models.Model):
 
     class Meta:
         ordering = ["path"]
+        default_permissions = ("view",)  # Editing one is editing its entry point.
         verbose_name = _("source field")
         verbose_name_plural = _("source fields")
         constraints = [models.UniqueConstraint(fields=["entry_point", "path"], name="one_row_a_source_field")]
 
     def __str__(self) -> str:
         return self.path
+
+    @property
+    def codes(self) -> list[str]:
+        return [data_class.code for data_class in self.data_classes.all()]
 
 
 class Classification(models.Model):
@@ -102,7 +114,6 @@ class Classification(models.Model):
     entry_point = models.ForeignKey(EntryPoint, models.CASCADE, related_name="classifications")
     data_class = models.ForeignKey(DataClass, models.PROTECT, related_name="classifications")
     action = models.CharField(max_length=16, choices=[(str(a), label) for a, label in ACTION_LABELS.items()])
-    chosen_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
 
     class Meta:
         default_permissions = ()

@@ -4,7 +4,12 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from rules.inventory.models.entry_point import EntryPoint
-from rules.inventory.policy import describe_change
+from rules.inventory.policy import describe_change, describe_value
+
+
+class ProposalManager(models.Manager["Proposal"]):
+    def pending(self) -> models.QuerySet["Proposal"]:
+        return self.filter(status=Proposal.Status.PENDING)
 
 
 class Proposal(models.Model):
@@ -35,6 +40,8 @@ class Proposal(models.Model):
     decided_at = models.DateTimeField(_("decided at"), null=True)
     decision_reason = models.TextField(_("reason for the decision"), blank=True)
 
+    objects = ProposalManager()
+
     class Meta:
         ordering = ["-id"]
         default_permissions = ("view",)
@@ -60,6 +67,10 @@ class Proposal(models.Model):
     @property
     def summary(self) -> str:
         return describe_change(self.setting, self.before, self.after)
+
+    @property
+    def after_label(self) -> str:
+        return describe_value(self.setting, self.after)
 
 
 class SignOff(models.Model):

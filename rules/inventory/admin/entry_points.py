@@ -1,0 +1,136 @@
+"""The matrix, and the form that adds or edits an entry point."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext_lazy as _
+
+from rules.admin.base import url_of
+from rules.errors import Refused
+from rules.inventory import editing, permissions
+from rules.inventory.admin.exchange import ExchangePages
+from rules.inventory.admin.forms import EntryPointForm
+from rules.inventory.admin.matrix import MarkFilter, matrix_context
+from rules.inventory.admin.shared import ask_about, report
+from rules.inventory.admin.steps import StepPages
+from rules.inventory.changes import FIELD, Edit, field_value
+from rules.inventory.models import DataClass, EntryPoint, SourceField
+from rules.inventory.models.entry_point import MAX_SOURCE_FIELDS, RECORD_FIELDS
+from rules.inventory.policy import SETTING_LABELS
+
+
+class SourceFieldInline(admin.TabularInline):
+    model = SourceField
+    extra = 1
+    max_num = MAX_SOURCE_FIELDS
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[SourceField]:
+        return SourceField.objects.prefetch_related("data_classes")
+
+    def get_formset(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
+        return super().get_formset(request, obj, validate_max=True, **kwargs)
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name != "data_classes":
+            return super().formfield_for_dbfield(db_field, request, **kwargs)
+        field = db_field.formfield(widget=forms.CheckboxSelectMultiple({"class": "class-choices"}))
+        field.choices = [(each.code, each.label) for each in DataClass.in_display_order()]  # Not once a row.
+        return field
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm(permissions.EDIT if obj else permissions.ADD)
+
+    has_add_permission = has_delete_permission = has_change_permission
+
+
+@admin.register(EntryPoint)
+class EntryPointAdmin(StepPages, ExchangePages):
+    change_list_template = "inventory/matrix.html"
+    list_filter = [MarkFilter]
+    list_per_page = list_max_show_all = 40
+    show_facets = admin.ShowFacets.NEVER
+    search_fields = ["slug", "name", "owner", "purpose", "source_system", "recipient"]
+    actions = ["classify_selected", "switch_off_selected"]
+
+    form = EntryPointForm
+    inlines = [SourceFieldInline]
+    change_form_template = "inventory/entry_point_form.html"
+    fieldsets = [
+        (_("Processing record"), {"fields": ["slug", *RECORD_FIELDS]}),
+        (
+            _("Policy"),
+            {
+                "fields": [*SETTING_LABELS],
+                "description": _("A change that weakens protection waits for a second person."),
+            },
+        ),
+    ]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(permissions.ADD)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm(permissions.EDIT)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["slug"] if obj else []
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        response = super().changelist_view(request, extra_context)
+        if isinstance(response, TemplateResponse) and response.context_data and "cl" in response.context_data:
+            response.context_data |= matrix_context(response.context_data["cl"])
+        return response
+
+    def changeform_view(
+        self,
+        request: HttpRequest,
+        object_id: str | None = None,
+        form_url: str = "",
+        extra_context: Any = None,
+    ) -> HttpResponse:
+        # The stock read-only form would show approved values as if they were live.
+        if object_id and request.method != "POST" and not self.has_change_permission(request):
+            return redirect("admin:inventory_entrypoint_summary", object_id)
+        try:
+            return super().changeform_view(request, object_id, form_url, extra_context)
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return redirect(request.path)
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        """save_related saves it all, through the check for weakening."""
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        point, data = form.instance, form.cleaned_data
+        values = {name: data[name] for name in (*RECORD_FIELDS, *SETTING_LABELS)}
+        if change:
+            values |= {FIELD + field.path: None for field in point.source_fields.all()}
+        for row in formsets[0].cleaned_data:
+            if row and not row["DELETE"]:
+                codes = [each.code for each in row["data_classes"]]
+                values[FIELD + row["path"]] = field_value(row["description"], codes)
+        edit = Edit(point.slug, data["seen_revision"] if change else 0, values)
+        report(request, editing.save(request.user, [edit], data["reason"]))
+        point.pk = EntryPoint.objects.get(slug=point.slug).pk
+
+    def construct_change_message(self, request: HttpRequest, form: Any, *args: Any, **kwargs: Any) -> Any:
+        return form.cleaned_data["reason"]
+
+    def response_change(self, request: HttpRequest, obj: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+        messages.success(request, _("Saved."))
+        return redirect(url_of(obj, "summary"))
+
+    response_add = response_change
+
+    @admin.action(description=_("Classify a data class at the selected entry points"), permissions=["change"])
+    def classify_selected(self, request: HttpRequest, queryset: QuerySet) -> HttpResponseRedirect:
+        return ask_about(queryset, "classify_many")
+
+    @admin.action(description=_("Switch the selected entry points off"), permissions=["change"])
+    def switch_off_selected(self, request: HttpRequest, queryset: QuerySet) -> HttpResponseRedirect:
+        return ask_about(queryset, "switch_off")

@@ -1,0 +1,95 @@
+"""The entry points' list page is the matrix."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.admin.views.main import ChangeList
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from rules.admin.base import url_of
+from rules.inventory.cells import Cell
+from rules.inventory.changes import label_of
+from rules.inventory.gaps import Gap, Kind, gaps_of, is_reviewed
+from rules.inventory.models.entry_point import RECORD_FIELDS
+from rules.inventory.overview import COUNTED_DAYS, Overview, Row, overview
+
+MARKS = {**dict(Kind.choices), "pending": _("Awaiting approval"), "exposed": _("Exposed values")}
+
+
+@dataclass
+class Line:
+    """A row with its gaps, ready for a template."""
+
+    row: Row
+    gaps: list[Gap]
+
+    @classmethod
+    def of(cls, row: Row) -> "Line":
+        return cls(row, gaps_of(row))
+
+    @property
+    def marks(self) -> dict[str, Any]:
+        found = {str(gap.kind) for gap in self.gaps}
+        if self.row.proposals:
+            found.add("pending")
+        if any(cell.exposed for cell in self.row.cells):
+            found.add("exposed")
+        return {mark: label for mark, label in MARKS.items() if mark in found}
+
+    @property
+    def cells(self) -> list[tuple[Cell, Gap | None]]:
+        by_class = {gap.data_class: gap for gap in self.gaps}
+        return [(cell, by_class.get(cell.code)) for cell in self.row.cells]
+
+    @property
+    def record(self) -> list[tuple[str, str]]:
+        return [(label_of(name), getattr(self.row.point, name)) for name in RECORD_FIELDS]
+
+    @property
+    def is_reviewed(self) -> bool:
+        return is_reviewed(self.row)
+
+    @property
+    def classify_url(self) -> str:
+        return url_of(self.row.point, "classify")
+
+
+class MarkFilter(admin.SimpleListFilter):
+    title = _("state")
+    parameter_name = "mark"
+
+    def __init__(self, request: HttpRequest, *args: Any) -> None:
+        self.view: Overview = overview()
+        self.lines = {row.point.pk: Line.of(row) for row in self.view.rows}
+        super().__init__(request, *args)
+
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
+        counts = Counter(mark for line in self.lines.values() for mark in line.marks)
+        return [(mark, f"{label} ({counts[mark]})") for mark, label in MARKS.items() if counts[mark]]
+
+    def has_output(self) -> bool:
+        return True
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        # Only what the overview holds, in case an entry point was added in between.
+        wanted = [pk for pk, line in self.lines.items() if not self.value() or self.value() in line.marks]
+        return queryset.filter(pk__in=wanted)
+
+
+def matrix_context(changelist: ChangeList) -> dict[str, Any]:
+    marks = next(spec for spec in changelist.filter_specs if isinstance(spec, MarkFilter))
+    live = marks.view.live
+    return {
+        "title": _("Inventory"),
+        "is_nav_sidebar_enabled": False,
+        "live": live,
+        "days": COUNTED_DAYS,
+        "columns": [(each, live.detectors[each.code]) for each in marks.view.classes],
+        "lines": [marks.lines[point.pk] for point in changelist.result_list],
+        "filters": list(marks.choices(changelist)),
+        "unpublished": any(Kind.UNPUBLISHED in line.marks for line in marks.lines.values()),
+    }

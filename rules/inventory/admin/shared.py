@@ -1,0 +1,48 @@
+from typing import Any, TypeVar
+
+from django.contrib import messages
+from django.db.models import Model, QuerySet
+from django.http import Http404, HttpRequest, HttpResponseRedirect
+from django.utils.translation import gettext as _
+
+from rules.admin.base import PagesAdmin, url_of
+from rules.inventory.editing import Outcome
+
+Row = TypeVar("Row", bound=Model)
+
+
+class InventoryAdmin(PagesAdmin):
+    """Nothing is added, changed or deleted the stock way unless a subclass says so."""
+
+    class Media:
+        css = {"all": ["inventory/inventory.css"]}
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+def report(request: HttpRequest, outcome: Outcome) -> None:
+    if any(change.is_setting for change in outcome.applied):
+        messages.info(request, _("Traffic follows the change once an approver publishes a release."))
+    if outcome.proposed:
+        text = _("Changes that weaken protection wait for a second person: %(count)d.")
+        messages.warning(request, text % {"count": len(outcome.proposed)})
+
+
+def ask_about(queryset: QuerySet, name: str) -> HttpResponseRedirect:
+    """A bulk action only leads to a page, which checks the permission and asks for a reason."""
+    keys = ",".join(map(str, queryset.values_list("pk", flat=True)))
+    return HttpResponseRedirect(f"{url_of(queryset.model, name)}?ids={keys}")
+
+
+def selection(request: HttpRequest, queryset: QuerySet[Row]) -> list[Row]:
+    keys = [key for key in request.GET.get("ids", "").split(",") if key.isdecimal() and len(key) < 10]
+    if selected := list(queryset.filter(pk__in=keys)):
+        return selected
+    raise Http404

@@ -1,0 +1,49 @@
+"""The second person."""
+
+from collections.abc import Sequence
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from rules.access import Actor, require
+from rules.errors import Refused
+from rules.inventory import editing, permissions
+from rules.inventory.changes import Change
+from rules.inventory.models import Proposal
+from rules.locking import exclusive
+
+
+def approve(user: Actor, proposals: Sequence[Proposal], reason: str) -> None:
+    with exclusive():
+        for seen in proposals:
+            proposal = _close(user, seen, Proposal.Status.APPROVED, reason)
+            change = Change(proposal.setting, proposal.before, proposal.after)
+            editing.write(user, proposal.entry_point, [change], proposal.reason)
+
+
+def reject(user: Actor, proposals: Sequence[Proposal], reason: str) -> None:
+    with exclusive():
+        for seen in proposals:
+            _close(user, seen, Proposal.Status.REJECTED, reason)
+
+
+def withdraw(user: Actor, proposal: Proposal, reason: str) -> None:
+    with exclusive():
+        _close(user, proposal, Proposal.Status.WITHDRAWN, reason)
+
+
+def _close(user: Actor, seen: Proposal, status: Proposal.Status, reason: str) -> Proposal:
+    if status == Proposal.Status.WITHDRAWN:
+        require(seen.proposed_by_id == user.pk)
+    else:
+        require(user.has_perm(permissions.DECIDE))
+        if seen.proposed_by_id == user.pk:
+            raise Refused(_("You proposed “%(change)s”, so someone else must decide.") % {"change": seen})
+    proposal = Proposal.objects.pending().select_related("entry_point").filter(pk=seen.pk).first()
+    if proposal is None:
+        raise Refused(_("“%(change)s” no longer awaits approval.") % {"change": seen})
+    proposal.status, proposal.decision_reason = status, reason
+    proposal.decided_by_id, proposal.decided_at = user.pk, timezone.now()
+    proposal.save()
+    editing.log(user, proposal, status.value, reason)
+    return proposal

@@ -1,0 +1,80 @@
+"""One data class at one entry point: what happens to it now, and what is on its way."""
+
+from dataclasses import dataclass
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
+from masking.rule import CREDENTIAL, Action
+from rules.inventory.models import DataClass, Proposal
+from rules.inventory.models.data_class import REFUSED_BY_PROTOCOL
+from rules.inventory.policy import ACTION_LABELS, UNDECIDED, EntryPolicy, describe_value
+
+
+class State(TextChoices):
+    """What the live release does."""
+
+    REPLACE = Action.REPLACE.value, ACTION_LABELS[Action.REPLACE]
+    BLOCK = Action.BLOCK.value, ACTION_LABELS[Action.BLOCK]
+    NOT_ONBOARDED = Action.NOT_ONBOARDED.value, ACTION_LABELS[Action.NOT_ONBOARDED]
+    REFUSED = "refused", _("Refused by the protocol")
+    CLOSED = "closed", _("No traffic")
+
+
+SHORT_LABELS = {State.REPLACE: _("Replace"), State.REFUSED: _("Refused")}
+
+
+def state_of(code: str, live: EntryPolicy | None, has_detector: bool) -> State:
+    if live is None or not live.enabled:
+        return State.CLOSED
+    if code in REFUSED_BY_PROTOCOL:
+        return State.REFUSED
+    if not has_detector:
+        return State.NOT_ONBOARDED
+    return State.BLOCK if code == CREDENTIAL else State(live.actions.get(code, Action.REPLACE))
+
+
+@dataclass(slots=True)
+class Cell:
+    data_class: DataClass
+    state: State
+    detectors: int
+    chosen: str  # An action, or UNDECIDED. It may not be published yet.
+    unpublished: bool
+    proposal: Proposal | None
+    source_fields: list[str]
+    hits: int
+    exposed: int
+
+    @property
+    def code(self) -> str:
+        return self.data_class.code
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.data_class.is_fixed
+
+    @property
+    def is_protected(self) -> bool:
+        return self.state in (State.REPLACE, State.BLOCK)
+
+    @property
+    def is_accepted_exposure(self) -> bool:
+        """A source field holds it, and two people agreed to send it as it is."""
+        return (
+            self.state == State.NOT_ONBOARDED
+            and self.chosen == Action.NOT_ONBOARDED
+            and bool(self.source_fields)
+        )
+
+    @property
+    def is_unclassified(self) -> bool:
+        return not self.is_fixed and not self.detectors and self.chosen == UNDECIDED
+
+    @property
+    def short_label(self) -> str:
+        return str(SHORT_LABELS.get(self.state, self.state.label))
+
+    @property
+    def chosen_label(self) -> str:
+        return describe_value(self.code, self.chosen)

@@ -1,0 +1,150 @@
+"""The one way to change an entry point. What weakens protection becomes a proposal instead."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import ProtectedError
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from rules import changelog
+from rules.access import Actor, require
+from rules.errors import Refused
+from rules.inventory import permissions
+from rules.inventory.changes import FIELD, Change, Edit, changes_to, values_of
+from rules.inventory.models import Classification, DataClass, EntryPoint, Proposal, SourceField
+from rules.inventory.models.data_class import FIXED
+from rules.inventory.models.entry_point import DEFAULT_SLUG, RECORD_FIELDS
+from rules.inventory.policy import SETTING_LABELS
+from rules.inventory.serving import Serving, serving
+from rules.locking import exclusive
+
+
+@dataclass
+class Outcome:
+    applied: list[Change] = field(default_factory=list)
+    proposed: list[Change] = field(default_factory=list)
+
+
+def save(user: Actor, edits: Sequence[Edit], reason: str) -> Outcome:
+    """All of the edits, or none."""
+    outcome = Outcome()
+    with exclusive():
+        stored = EntryPoint.objects.in_full().in_bulk([edit.slug for edit in edits], field_name="slug")
+        codes = set(DataClass.objects.values_list("code", flat=True))
+        for edit in edits:
+            require(user.has_perm(permissions.EDIT if edit.revision else permissions.ADD))
+            point = stored.get(edit.slug) or EntryPoint(slug=edit.slug, revision=0)
+            require_revision(point, edit.revision)
+            changes = changes_to(point, edit.values)
+            _check(changes, codes)
+            direct = [change for change in changes if not change.needs_approval]
+            held = [change for change in changes if change.needs_approval]
+            if direct or not point.pk:
+                write(user, point, direct, reason)
+            _propose(user, point, held, reason)
+            outcome.applied += direct
+            outcome.proposed += held
+    return outcome
+
+
+def require_revision(point: EntryPoint, seen: int) -> None:
+    if point.revision != seen:
+        raise Refused(
+            _("Someone changed %(slug)s while you were looking at it. Open it afresh, and try again.")
+            % {"slug": point.slug}
+        )
+
+
+def write(user: Actor, point: EntryPoint, changes: Sequence[Change], reason: str) -> None:
+    """Asks nobody. Call it under `exclusive()`, with changes that are approved or need no approval."""
+    action = gettext_noop("edited") if point.pk else gettext_noop("added")
+    before, after = {c.key: c.before for c in changes}, {c.key: c.after for c in changes}
+    columns = after.keys() & {*RECORD_FIELDS, *SETTING_LABELS}
+    for name in columns:
+        setattr(point, name, after[name])
+    point.revision += 1
+    point.save()
+    fields = {key for key in after if key.startswith(FIELD)}
+    if fields:
+        _write_fields(point, {key.removeprefix(FIELD): after[key] for key in fields})
+    if codes := after.keys() - columns - fields:
+        point.classifications.filter(data_class__in=codes).delete()
+        Classification.objects.bulk_create(
+            Classification(entry_point=point, data_class_id=code, action=after[code])
+            for code in codes
+            if after[code]
+        )
+    _supersede(point, [change for change in changes if change.is_setting])
+    changelog.record(user, point, action, reason, before, after)
+
+
+def may_delete(point: EntryPoint, live: Serving) -> bool:
+    """Deleting a published entry point and adding it again would lift its blocks with no second person."""
+    return live.number is not None and point.slug not in {*live.entry_points, DEFAULT_SLUG}
+
+
+def delete(user: Actor, point: EntryPoint, reason: str) -> None:
+    require(user.has_perm(permissions.DELETE))
+    with exclusive():
+        if not may_delete(point, serving()):
+            raise Refused(_("A published entry point stays on record. Switch it off instead."))
+        changelog.record(user, point, gettext_noop("deleted"), reason, values_of(point), None)
+        try:
+            point.delete()
+        except ProtectedError:
+            raise Refused(_("Callers belong to this entry point. Switch it off instead.")) from None
+
+
+def _check(changes: Sequence[Change], codes: set[str]) -> None:
+    for change in changes:
+        if change.key in FIXED:
+            raise Refused(_("%(code)s is always refused, so it can't be classified.") % {"code": change.key})
+        if unknown := sorted(set(change.data_classes) - codes):
+            raise Refused(_("There is no data class %(code)s.") % {"code": unknown[0]})
+
+
+def _write_fields(point: EntryPoint, wanted: dict[str, dict | None]) -> None:
+    point.source_fields.filter(path__in=wanted).delete()
+    kept = {path: value for path, value in wanted.items() if value}
+    rows = SourceField.objects.bulk_create(
+        SourceField(entry_point=point, path=path, description=value["description"])
+        for path, value in kept.items()
+    )
+    link = SourceField.data_classes.through
+    link.objects.bulk_create(
+        link(sourcefield_id=row.pk, dataclass_id=code)
+        for row in rows
+        for code in kept[row.path]["data_classes"]
+    )
+
+
+def _propose(user: Actor, point: EntryPoint, changes: Sequence[Change], reason: str) -> None:
+    if not changes:
+        return
+    waiting = dict(Proposal.objects.pending().filter(entry_point=point).values_list("setting", "after"))
+    fresh = [change for change in changes if waiting.get(change.key) != change.after]
+    _supersede(point, fresh)
+    for change in fresh:
+        proposal = point.proposals.create(
+            setting=change.key,
+            before=change.before,
+            after=change.after,
+            reason=reason,
+            proposed_by_id=user.pk,
+        )
+        log(user, proposal, gettext_noop("proposed"), reason)
+
+
+def _supersede(point: EntryPoint, changes: Sequence[Change]) -> None:
+    """A proposal is about one step, from one value. It lapses when that setting moves."""
+    if changes:
+        keys = [change.key for change in changes]
+        overtaken = Proposal.objects.pending().filter(entry_point=point, setting__in=keys)
+        overtaken.update(status=Proposal.Status.SUPERSEDED, decided_at=timezone.now())
+
+
+def log(user: Actor, proposal: Proposal, action: str, reason: str) -> None:
+    before, after = ({proposal.setting: value} for value in (proposal.before, proposal.after))
+    changelog.record(user, proposal.entry_point, action, reason, before, after)

@@ -1,0 +1,8 @@
+VIEW = "inventory.view_entrypoint"
+ADD = "inventory.add_entrypoint"
+EDIT = "inventory.change_entrypoint"
+DELETE = "inventory.delete_entrypoint"
+ADD_CLASS = "inventory.add_dataclass"
+VIEW_PROPOSALS = "inventory.view_proposal"
+DECIDE = "inventory.decide_proposal"
+SIGN_OFF = "inventory.add_signoff"

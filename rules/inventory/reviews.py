@@ -1,0 +1,42 @@
+"""A reviewer vouches for one revision of an entry point, as the live release serves it."""
+
+from datetime import date, timedelta
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from rules import changelog
+from rules.access import Actor, require
+from rules.errors import Refused
+from rules.inventory import permissions
+from rules.inventory.editing import require_revision
+from rules.inventory.gaps import obstacles_to_review
+from rules.inventory.models import EntryPoint, SignOff
+from rules.inventory.overview import row_of
+from rules.locking import exclusive
+
+
+def latest_expiry() -> date:
+    return timezone.localdate() + timedelta(days=settings.INVENTORY_REVIEW_DAYS)
+
+
+def sign_off(user: Actor, point: EntryPoint, revision: int, valid_until: date, reason: str) -> SignOff:
+    require(user.has_perm(permissions.SIGN_OFF))
+    if not timezone.localdate() <= valid_until <= latest_expiry():
+        raise Refused(
+            _("Choose a day from today to %(day)s.") % {"day": latest_expiry()}, field="valid_until"
+        )
+    # No lock while reading: an edit that slips in has a later revision, and so voids this sign-off.
+    row = row_of(point)
+    require_revision(row.point, revision)
+    if not row.point.enabled:
+        raise Refused(_("This entry point is switched off, so it needs no review."))
+    if obstacles_to_review(row):
+        raise Refused(_("Close the gaps first."))
+    protected = [cell.code for cell in row.cells if cell.is_protected]
+    with exclusive():
+        after = {"valid_until": valid_until, "protected": protected}
+        changelog.record(user, point, gettext_noop("signed off"), reason, None, after)
+        return point.sign_offs.create(revision=revision, reviewer_id=user.pk, note=reason, **after)

@@ -1,0 +1,117 @@
+"""For each entry point: a row for its record, one for each source field, and one for each data class."""
+
+import io
+from collections.abc import Iterator
+
+from django.utils.translation import gettext as _
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Font, PatternFill
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet._write_only import WriteOnlyWorksheet
+
+from rules import tables
+from rules.inventory.cells import Cell, State
+from rules.inventory.gaps import Gap, gaps_of, is_reviewed
+from rules.inventory.models.entry_point import RECORD_FIELDS
+from rules.inventory.overview import Overview, Row
+from rules.inventory.policy import SETTING_LABELS, describe_value
+from rules.inventory.sheets.columns import headings
+
+COLOURS = {State.REPLACE: "D3F0DA", State.BLOCK: "D6E4FA", State.NOT_ONBOARDED: "FDE7C2"}
+
+
+def table(view: Overview) -> Iterator[list[str]]:
+    columns = headings()
+    yield list(columns.values())
+    for row in view.rows:
+        for line in _lines(row):
+            line["entry_point"] = row.point.slug
+            yield [line.get(column, "") for column in columns]
+
+
+def as_csv(view: Overview) -> bytes:
+    return tables.write_csv(table(view))
+
+
+def as_xlsx(view: Overview) -> bytes:
+    book = Workbook(write_only=True)
+    lines = table(view)
+    sheet = _sheet(book, _("Inventory"), next(lines))
+    for line in lines:
+        sheet.append([_text(sheet, value) if value else None for value in line])
+
+    matrix = _sheet(book, _("Live now"), [_("Entry point"), *(each.label for each in view.classes)])
+    fills = {state: PatternFill("solid", fgColor=COLOURS.get(state, "E8E8E8")) for state in State}
+    for row in view.rows:
+        cells = [_text(matrix, str(cell.state.label), fill=fills[cell.state]) for cell in row.cells]
+        matrix.append([_text(matrix, row.point.slug), *cells])
+    saved = io.BytesIO()
+    book.save(saved)
+    return saved.getvalue()
+
+
+def _lines(row: Row) -> Iterator[dict[str, str]]:
+    gaps = gaps_of(row)
+    yield {
+        **{name: getattr(row.point, name) for name in RECORD_FIELDS},
+        **{name: describe_value(name, row.approved.value_of(name)) for name in SETTING_LABELS},
+        "live": "; ".join(f"{setting.label}: {setting.live}" for setting in row.settings),
+        "remarks": " ".join(_record_remarks(row, gaps)),
+    }
+    for field in row.fields:
+        yield {
+            "source_field": field.path,
+            "description": field.description,
+            "data_class": ", ".join(field.codes),
+        }
+    for cell in row.cells:
+        yield {
+            "data_class": cell.code,
+            "data_class_name": cell.data_class.label,
+            "classification": "" if cell.is_fixed else cell.chosen_label,
+            "live": str(cell.state.label),
+            "exposed": str(cell.exposed) if cell.detectors or cell.exposed else "",
+            "remarks": " ".join(_class_remarks(cell, gaps)),
+        }
+
+
+def _record_remarks(row: Row, gaps: list[Gap]) -> Iterator[str]:
+    if row.sign_off and is_reviewed(row):
+        signed = {"reviewer": row.sign_off.reviewer, "day": row.sign_off.valid_until}
+        yield _("Signed off by %(reviewer)s, until %(day)s.") % signed
+    yield from (gap.text for gap in gaps if not gap.data_class)
+    yield from (
+        _awaiting(proposal.summary) for name, proposal in row.proposals.items() if name in SETTING_LABELS
+    )
+
+
+def _class_remarks(cell: Cell, gaps: list[Gap]) -> Iterator[str]:
+    yield from (gap.text for gap in gaps if gap.data_class == cell.code)
+    if cell.unpublished:
+        yield _("This classification isn't published yet.")
+    if cell.proposal:
+        yield _awaiting(cell.proposal.summary)
+
+
+def _awaiting(change: str) -> str:
+    return _("Awaiting approval: %(change)s.") % {"change": change}
+
+
+def _sheet(book: Workbook, title: str, header: list[str]) -> WriteOnlyWorksheet:
+    sheet = book.create_sheet(title)
+    sheet.freeze_panes = "B2"
+    for number in range(1, len(header) + 1):
+        sheet.column_dimensions[get_column_letter(number)].width = 22
+    sheet.append([_text(sheet, heading, font=Font(bold=True)) for heading in header])
+    return sheet
+
+
+def _text(sheet: WriteOnlyWorksheet, value: str, **styles: object) -> WriteOnlyCell:
+    cell = WriteOnlyCell(sheet, value)
+    cell.data_type = "s"  # openpyxl takes a leading = for a formula.
+    if tables.FORMULA.match(value):
+        cell.quotePrefix = True  # So does Excel, once someone edits the cell.
+    for name, style in styles.items():
+        setattr(cell, name, style)
+    return cell
