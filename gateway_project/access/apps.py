@@ -9,7 +9,9 @@ class AccessConfig(AppConfig):
     verbose_name = _("Access")
 
     def ready(self) -> None:
-        oversee = ["view_calleraccount", "view_apikey", "revoke_apikey"]
+        import gateway_project.access.checks  # noqa: F401
+
+        oversee = ["view_calleraccount", "view_apikey", "view_revealregister", "revoke_apikey"]
         grant_after_migrate(
             self,
             {

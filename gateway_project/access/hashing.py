@@ -12,7 +12,7 @@ def keyed_hash(value: str) -> str:
     if not value:
         return ""
     message = b"pii-gateway audit\0" + value.encode(errors="replace")
-    return hmac.digest(settings.SECRET_KEY.encode(), message, "sha256")[:16].hex()
+    return hmac.digest(settings.AUDIT_HASH_KEY.encode(), message, "sha256")[:16].hex()
 
 
 def token_digest(token: str) -> str:

@@ -69,7 +69,7 @@ class ApiKey(models.Model):
         settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("made by")
     )
     created_at = models.DateTimeField(_("made"), auto_now_add=True)
-    reason = models.CharField(_("reason"), max_length=500)
+    reason = models.TextField(_("reason"))
     reveal = models.CharField("pii:reveal", max_length=10, choices=Reveal, default=Reveal.NONE)
     approved_by = models.ForeignKey(
         settings.AUTH_USER_MODEL,
@@ -108,3 +108,16 @@ class ApiKey(models.Model):
     @property
     def is_active(self) -> bool:
         return self.revoked_at is None and (self.expires_at is None or self.expires_at > timezone.now())
+
+    @property
+    def state(self) -> str:
+        return str(_("Active") if self.is_active else _("Revoked") if self.revoked_at else _("Expired"))
+
+
+class RevealRegister(CallerAccount):
+    """Gives the register its permission and its place in the admin's menu."""
+
+    class Meta:
+        proxy = True
+        verbose_name = verbose_name_plural = _("reveal register")
+        default_permissions = ["view"]

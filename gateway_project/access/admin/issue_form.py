@@ -1,0 +1,47 @@
+from datetime import datetime, time
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from gateway_project.access.models import CallerAccount
+from rules.admin.base import ReasonForm
+
+LATEST_YEAR = 2999
+
+
+class IssueForm(ReasonForm):
+    account = forms.ModelChoiceField(CallerAccount.objects.all(), label=_("Caller"))
+    last_day = forms.DateField(
+        label=_("Valid through"),
+        required=False,
+        widget=forms.DateInput({"type": "date", "max": f"{LATEST_YEAR}-12-31"}),
+        help_text=_("The key stops working when this day ends. Leave empty for no expiry."),
+    )
+    reveal = forms.BooleanField(
+        label=_("Request pii:reveal"),
+        required=False,
+        help_text=_("The key gets masked drafts until a second person approves."),
+    )
+    # The answer can't be a redirect, so a reload posts the form again.
+    newest_key = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=2**62)
+
+    field_order = ["account", "last_day", "reveal", "reason"]
+
+    def clean_last_day(self) -> datetime | None:
+        day = self.cleaned_data["last_day"]
+        if day and day.year > LATEST_YEAR:
+            raise forms.ValidationError(_("Leave this empty for a key that never expires."))
+        return timezone.make_aware(datetime.combine(day, time.max)) if day else None
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if not self.errors and data["account"].keys.filter(pk__gt=data["newest_key"]).exists():
+            raise forms.ValidationError(
+                _(
+                    "A key was made for this caller after this form was opened, and it can't be shown again. "
+                    "If you did not copy it, revoke it and make another."
+                )
+            )
+        return data
