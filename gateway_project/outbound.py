@@ -7,7 +7,7 @@ import asyncio
 import ipaddress
 import socket
 import ssl
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, Sequence
 from typing import Any
 
 import aiohttp
@@ -41,7 +41,7 @@ class Reply:
         self.status = response.status_code
         self.headers = response.headers
 
-    async def chunks(self, limit: int) -> AsyncIterator[bytes]:
+    async def chunks(self, limit: int) -> AsyncGenerator[bytes]:
         if self.headers.get("content-encoding", "identity").lower() != "identity":
             raise ReplyEncoded
         assert isinstance(self._response.stream, httpx.AsyncByteStream)
@@ -127,3 +127,21 @@ async def fetch(url: str, limit: int, seconds: float, ca_bundle: str = "") -> by
         raise OutboundError from None
     finally:
         await endpoint.close()
+
+
+def url_scheme(url: str) -> str | None:
+    """None unless it is a URL that we can call."""
+    try:
+        parsed = httpx.URL(url)
+    except httpx.InvalidURL:
+        return None
+    usable = parsed.host and not parsed.userinfo and " " not in url and 0 < (parsed.port or 1) < 65536
+    return parsed.scheme if usable and parsed.scheme in ("http", "https") else None
+
+
+def is_loopback(url: str) -> bool:
+    try:
+        host = httpx.URL(url).host
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except (httpx.InvalidURL, ValueError):
+        return False

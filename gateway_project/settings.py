@@ -27,7 +27,6 @@ UPSTREAM_DEADLINE_SECONDS = env.seconds("UPSTREAM_DEADLINE_SECONDS", 120)
 GATEWAY_PLACEHOLDER_INSTRUCTION = env.flag("GATEWAY_PLACEHOLDER_INSTRUCTION", True)
 GATEWAY_STREAMING = env.flag("GATEWAY_STREAMING")
 GATEWAY_STREAM_STALL_SECONDS = env.seconds("GATEWAY_STREAM_STALL_SECONDS", 60)
-GATEWAY_STREAM_DEADLINE_SECONDS = env.seconds("GATEWAY_STREAM_DEADLINE_SECONDS", 600)
 
 # Callers
 GATEWAY_MASKED_CALLER_TOKEN = env.text("GATEWAY_MASKED_CALLER_TOKEN")
@@ -46,7 +45,7 @@ REDIS_URL = env.text("REDIS_URL")
 
 # One worker's limits
 GATEWAY_MAX_IN_FLIGHT = env.count("GATEWAY_MAX_IN_FLIGHT", 2048)
-GATEWAY_MAX_BYTES_IN_FLIGHT = env.count("GATEWAY_MAX_MIB_IN_FLIGHT", 32) * MIB
+GATEWAY_MAX_BYTES_IN_FLIGHT = env.count("GATEWAY_MAX_MIB_IN_FLIGHT", 64) * MIB
 GATEWAY_READ_TIMEOUT_SECONDS = env.seconds("GATEWAY_READ_TIMEOUT_SECONDS", 15)
 GATEWAY_SHUTDOWN_SECONDS = env.seconds("GATEWAY_SHUTDOWN_SECONDS", 30)
 
@@ -61,6 +60,7 @@ DATA_DIR = Path(env.text("GATEWAY_DATA_DIR", f"{_user_data}/pii-gateway")).expan
 SECRET_KEY = env.secret_key("SECRET_KEY", DATA_DIR)
 SECRET_KEY_IS_GENERATED = not env.text("SECRET_KEY")
 SECRET_KEY_FALLBACKS = env.words("SECRET_KEY_FALLBACKS")
+AUDIT_HASH_KEY = env.text("AUDIT_HASH_KEY", SECRET_KEY)
 DATABASES = {"default": env.database("DATABASE_URL", DATA_DIR / "gateway.sqlite3")}
 _database = DATABASES["default"]
 if _database["ENGINE"].endswith("sqlite3"):
@@ -101,6 +101,7 @@ USE_TZ = True
 # Uploads hold raw values, so they never spool to disk.
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
 FILE_UPLOAD_MAX_MEMORY_SIZE = DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * MIB
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # Serves from the packages, with no collectstatic step.

@@ -7,7 +7,8 @@ MaskingError
 └── PlaceholderError    a reply can't be verified
     ├── UnknownPlaceholder
     ├── DamagedPlaceholder
-    └── TruncatedPlaceholder
+    ├── TruncatedPlaceholder
+    └── RestoredTooLarge
 """
 
 
@@ -52,3 +53,7 @@ class DamagedPlaceholder(PlaceholderError):
 
 class TruncatedPlaceholder(PlaceholderError):
     """The output limit cut the reply inside a placeholder."""
+
+
+class RestoredTooLarge(PlaceholderError):
+    """The reply repeats a long value until it is past the size limit."""

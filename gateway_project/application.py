@@ -1,0 +1,97 @@
+"""One worker process: the API on the event loop, and Django's pages in a few threads beside it."""
+
+import asyncio
+import gc
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from a2wsgi import WSGIMiddleware
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
+
+from gateway_project.audit.writer import AuditWriter
+from gateway_project.background import Background
+from gateway_project.capacity import Capacity
+from gateway_project.chat.handler import handle_api
+from gateway_project.chat.upstream import Upstream
+from gateway_project.errors import GatewayError
+from gateway_project.exchange import Exchange, Receive, Scope, Send
+from gateway_project.worker import Worker
+
+PAGE_THREADS = 4
+
+
+class Application:
+    _worker: Worker
+
+    def __init__(self) -> None:
+        # Django's own ASGI handler would spool a large upload to disk, and buffer a streamed export.
+        self._pages: Any = WSGIMiddleware(WSGIHandler(), workers=PAGE_THREADS)  # type: ignore[arg-type]
+        # Apart from the API's, because anyone can post to the log-in page.
+        self._page_capacity = Capacity(256, 4 * settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._live(receive, send)
+        path = scope["path"]
+        with Exchange(scope, receive, send) as exchange:
+            if path == "/healthz":
+                await _respond(exchange, 200, {"status": "ok"})
+            elif path == "/readyz":
+                await self._readiness(exchange)
+            elif path == "/" or path.startswith(("/admin", "/static/", "/i18n/", "/metrics", "/favicon.ico")):
+                await self._page(exchange, send)
+            else:
+                await handle_api(self._worker, exchange)
+
+    async def _live(self, receive: Receive, send: Send) -> None:
+        await receive()
+        # At the default 5 ms, a busy event loop starves the audit writer, and a scan starves the loop.
+        sys.setswitchinterval(0.0001)
+        audit = AuditWriter()
+        audit.start()
+        self._worker = Worker(Upstream.from_settings(), audit)
+        background = Background(self._worker)
+        background.start()
+        # What start-up built lives for good, so no collection needs to walk it again.
+        gc.freeze()
+        gc.set_threshold(20_000, 10, 10)
+        await send({"type": "lifespan.startup.complete"})
+
+        await receive()
+        # Requests cut off by the shutdown deadline still write their rows and say so to their callers.
+        if unfinished := {task for task in asyncio.all_tasks() if task.cancelling()}:
+            await asyncio.wait(unfinished, timeout=5)
+        await self._worker.upstream.close()
+        await asyncio.to_thread(background.stop)
+        await asyncio.to_thread(audit.close)
+        await send({"type": "lifespan.shutdown.complete"})
+
+    async def _readiness(self, exchange: Exchange) -> None:
+        checks = {"rules": self._worker.release is not None, "audit": self._worker.audit.healthy}
+        ready = all(checks.values())
+        await _respond(
+            exchange, 200 if ready else 503, {"status": "ok" if ready else "unavailable", **checks}
+        )
+
+    async def _page(self, exchange: Exchange, send: Send) -> None:
+        try:
+            # Read here, so that a slow sender never holds one of the few threads.
+            body = await exchange.read_body(settings.DATA_UPLOAD_MAX_MEMORY_SIZE, self._page_capacity)
+        except GatewayError as error:
+            text = "The upload is too large. Send at most 16 MiB." if error.status == 413 else error.message
+            return await exchange.respond(error.status, {"Content-Type": "text/plain"}, text.encode())
+
+        async def receive_body() -> Mapping[str, Any]:
+            return {"type": "http.request", "body": body}
+
+        # WSGI can't tell X_Forwarded_Proto from X-Forwarded-Proto, and a proxy replaces only the second.
+        headers = [(name, value) for name, value in exchange.scope["headers"] if b"_" not in name]
+        await self._pages(exchange.scope | {"headers": headers}, receive_body, send)
+
+
+async def _respond(exchange: Exchange, status: int, body: dict[str, Any]) -> None:
+    headers = {"Content-Type": "application/json", "Cache-Control": "no-store"}
+    await exchange.respond(status, headers, msgspec.json.encode(body))

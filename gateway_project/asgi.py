@@ -1,0 +1,17 @@
+"""What each worker of `manage.py serve` loads."""
+
+import os
+
+import django
+
+from gateway_project.process import harden
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "gateway_project.settings")
+django.setup()
+
+from gateway_project.application import Application  # noqa: E402
+from gateway_project.checks import require_fit_settings  # noqa: E402
+
+require_fit_settings()
+harden()
+application = Application()

@@ -1,0 +1,36 @@
+"""The lean ASGI path of /v1/: no middleware, no signals, no thread, and no body on disk."""
+
+import asyncio
+from io import BytesIO
+
+from django.core.handlers.asgi import ASGIRequest
+
+from gateway_project.chat.call import Call
+from gateway_project.chat.views import ChatCompletions, GatewayView, Models
+from gateway_project.errors import GatewayError
+from gateway_project.exchange import Exchange
+from gateway_project.logs import log_exception
+from gateway_project.worker import Worker
+
+ROUTES: dict[str, type[GatewayView]] = {"/v1/chat/completions": ChatCompletions, "/v1/models": Models}
+
+
+async def handle_api(worker: Worker, exchange: Exchange) -> None:
+    call = Call(worker, exchange)
+    try:
+        view = ROUTES.get(exchange.scope["path"].removesuffix("/"))
+        if view is None:
+            raise GatewayError("not_found")
+        # The body is read later, once the caller is known.
+        await view(call=call).dispatch(ASGIRequest(exchange.scope, BytesIO()))
+    except GatewayError as error:
+        await call.fail(error)
+    except asyncio.CancelledError:
+        # The caller left, or the shutdown deadline passed. Either way the row is still owed.
+        exchange.task.uncancel()
+        await call.fail(GatewayError("client_disconnected" if exchange.disconnected else "shutting_down"))
+    except Exception as error:
+        log_exception("internal_error", error, request_id=call.record.request_id)
+        await call.fail(GatewayError("internal_error"))
+    finally:
+        call.observe()

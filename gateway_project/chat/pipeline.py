@@ -1,0 +1,85 @@
+"""One chat request, top to bottom. The view has authenticated the caller."""
+
+import time
+
+from gateway_project.chat import replies
+from gateway_project.chat.call import Call
+from gateway_project.chat.contract import MAX_BODY_BYTES
+from gateway_project.chat.draft import Draft
+from gateway_project.chat.outgoing import Outgoing, build_outgoing
+from gateway_project.errors import GatewayError
+from masking.restore import Restorer
+from rules.inventory.policy import EntryPolicy
+from rules.live import LiveRelease
+
+KEEP_ALIVE_SECONDS = 10
+
+
+async def answer(call: Call, release: LiveRelease, policy: EntryPolicy, reveal: bool) -> None:
+    worker, record = call.worker, call.record
+
+    # Validate, block credentials, mask.
+    body = await call.exchange.read_body(MAX_BODY_BYTES, worker.capacity)
+    call.exchange.cancel_on_disconnect()
+    began = time.perf_counter()
+    try:
+        outgoing = await worker.compute(build_outgoing, body, release, policy, record)
+    finally:
+        record.detection_ms = _since(began)
+    del body  # Raw text should not sit in memory while the model thinks.
+
+    try:
+        if not worker.audit.healthy:
+            raise GatewayError("audit_unavailable")
+        # Call the model, verify its placeholders, restore if allowed, audit, reply.
+        draft = Draft(Restorer(outgoing.vault, reveal=reveal, inside_json=outgoing.wants_json))
+        record.upstream_called = True
+        record.revealed = reveal
+        await (_stream if outgoing.stream else _complete)(call, outgoing, draft)
+    finally:
+        outgoing.vault.clear()
+
+
+async def _complete(call: Call, outgoing: Outgoing, draft: Draft) -> None:
+    began = time.perf_counter()
+    try:
+        reply = await call.worker.upstream.complete(outgoing.body)
+    finally:
+        call.record.upstream_ms = _since(began)
+    text = await call.worker.compute(draft.read_whole, reply)
+    await call.reply(replies.completion(call.record, draft, text))
+
+
+async def _stream(call: Call, outgoing: Outgoing, draft: Draft) -> None:
+    record, exchange = call.record, call.exchange
+    began = last_write = time.perf_counter()
+    try:
+        async with call.worker.upstream.stream(outgoing.body) as events:
+            async for event in events:
+                text = await call.worker.compute(draft.read_event, event)
+                if not exchange.started:
+                    record.upstream_ms = _since(began)
+                    await call.open_stream()
+                    data = replies.chunk(record, {"role": "assistant", "content": text})
+                elif text:
+                    data = replies.chunk(record, {"content": text})
+                elif _since(last_write) > KEEP_ALIVE_SECONDS * 1000:
+                    data = b":\n\n"  # While reasoning is being dropped, so that proxies keep waiting.
+                else:
+                    continue
+                # Waits while the caller is slow, and so stops us reading from the model.
+                await exchange.write(data)
+                last_write = time.perf_counter()
+    finally:
+        record.upstream_ms = _since(began)
+
+    held = draft.finish()
+    ending = replies.chunk(record, {"content": held}) if held else b""
+    ending += replies.chunk(record, {}, draft.finish_reason)
+    if outgoing.include_usage and draft.usage:
+        ending += replies.usage_chunk(record, draft)
+    await call.close_stream(ending + replies.DONE)
+
+
+def _since(began: float) -> float:
+    return (time.perf_counter() - began) * 1000

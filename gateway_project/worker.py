@@ -1,0 +1,33 @@
+"""What one worker's requests share."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from django.conf import settings
+
+from gateway_project.audit.writer import AuditWriter
+from gateway_project.capacity import Capacity
+from gateway_project.chat.upstream import Upstream
+from rules.live import LiveRelease
+
+T = TypeVar("T")
+
+# Above this, a scan would hold up the other requests for longer than a thread costs.
+INLINE_BYTES = 64 * 1024
+
+
+class Worker:
+    def __init__(self, upstream: Upstream, audit: AuditWriter) -> None:
+        self.upstream = upstream
+        self.audit = audit
+        self.release: LiveRelease | None = None  # None while there are no rules to trust.
+        self.capacity = Capacity(settings.GATEWAY_MAX_IN_FLIGHT, settings.GATEWAY_MAX_BYTES_IN_FLIGHT)
+        # One thread: more would only take the GIL from the event loop more often.
+        self._large_jobs = ThreadPoolExecutor(1, thread_name_prefix="large-bodies")
+
+    async def compute(self, function: Callable[..., T], data: bytes, *args: Any) -> T:
+        if len(data) <= INLINE_BYTES:
+            return function(data, *args)
+        return await asyncio.get_running_loop().run_in_executor(self._large_jobs, function, data, *args)
