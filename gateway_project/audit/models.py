@@ -40,7 +40,7 @@ class Request(models.Model):
         indexes = [
             # One index orders the list and answers its filters without reading the rows.
             models.Index(
-                fields=["time", "id", "entry_point", "caller", "tenant", "revealed", "error"],
+                fields=["time", "id", "entry_point", "caller", "tenant", "revealed", "status", "error"],
                 name="audit_request_list",
             ),
             models.Index(
@@ -96,7 +96,9 @@ class Incident(models.Model):
 
 
 class Summary(models.Model):
-    """The Totals of one entry point over an hour or a day. Its admin page is the dashboard."""
+    """The Totals of one entry point, or of ALL, over an hour or a day. Its admin page is the dashboard."""
+
+    ALL = "*"
 
     class Span(models.TextChoices):
         HOUR = "hour"
@@ -113,7 +115,7 @@ class Summary(models.Model):
         verbose_name_plural = _("dashboard")
         default_permissions = ("view",)
         constraints = [
-            models.UniqueConstraint(fields=["span", "start", "entry_point"], name="audit_summary_key")
+            models.UniqueConstraint(fields=["span", "entry_point", "start"], name="audit_summary_key")
         ]
 
     def __str__(self) -> str:

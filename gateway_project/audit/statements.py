@@ -26,7 +26,8 @@ _INCIDENT = """
         last_request_id = excluded.last_request_id"""
 _INCIDENT_TEXTS = ("rule_id", "caller", "entry_point", "tenant", "request_id")
 
-_SQLITE_TIME = "strftime('%Y-%m-%d %H:%M:%f000', {}, 'unixepoch')"  # As Django spells it.
+# SQLite compares times as text, so they are spelt exactly as Django spells them.
+_SQLITE_TIME = "replace(strftime('%Y-%m-%d %H:%M:%f000', {}, 'unixepoch'), '.000000', '')"
 
 
 class Statements(NamedTuple):

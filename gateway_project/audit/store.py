@@ -14,6 +14,7 @@ from gateway_project.audit import statements
 from gateway_project.audit.record import CREDENTIAL_DETECTED, RequestRecord
 
 WRITE_SECONDS = 4.0
+_TOO_LONG_TO_INDEX = "54000"
 
 
 class BadRow(Exception):
@@ -26,7 +27,7 @@ class Store:
         self._sqlite = django_connection.vendor == "sqlite"
         self._sql = statements.SQLITE if self._sqlite else statements.POSTGRESQL
         driver = django_connection.Database  # type: ignore[attr-defined]
-        self._refusals = (driver.DataError, driver.IntegrityError, UnicodeEncodeError)
+        self._refusals = (driver.DataError, driver.IntegrityError, TypeError, ValueError)
 
     def write(self, records: Sequence[RequestRecord]) -> None:
         """Commits all of the records or none of them."""
@@ -40,7 +41,7 @@ class Store:
                 if _is_busy(error) and waited < WRITE_SECONDS:
                     continue
                 self.close()
-                if isinstance(error, self._refusals):
+                if isinstance(error, self._refusals) or getattr(error, "sqlstate", "") == _TOO_LONG_TO_INDEX:
                     raise BadRow from error
                 # A connection that died while it was idle fails at once, and says nothing about the database.
                 if not may_be_stale or waited > WRITE_SECONDS / 4:

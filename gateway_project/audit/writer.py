@@ -14,7 +14,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from gateway_project.audit import metrics
+from gateway_project.audit import metrics, rollup
 from gateway_project.audit.record import AUDIT_UNAVAILABLE, RequestRecord
 from gateway_project.audit.store import BadRow, Store
 from gateway_project.logs import log_event, log_exception
@@ -41,6 +41,9 @@ class AuditWriter:
 
     def start(self) -> None:
         self._thread.start()
+        threading.Thread(
+            target=rollup.keep_up, args=[self._closing], name="audit-roll-up", daemon=True
+        ).start()
 
     def close(self) -> None:
         """Writes what is queued, if the database lets it."""

@@ -2,6 +2,7 @@ import time
 
 from msgspec.structs import replace
 
+from gateway_project.access.hashing import keyed_hash
 from gateway_project.audit.record import RequestRecord, RuleHit, new_request_id
 from gateway_project.audit.store import Store
 
@@ -38,3 +39,45 @@ def store(*records):
     connection.write(records)
     connection.close()
     return records
+
+
+HITS = [
+    (RuleHit("cn-mobile", 2, "PHONE", "replace", 2), 0.7),
+    (RuleHit("email", 1, "EMAIL", "replace", 1), 0.4),
+    (RuleHit("names", 1, "NAME", "replace", 3), 0.6),
+    (RuleHit("addresses", 1, "ADDRESS", "replace", 1), 0.2),
+    (RuleHit("ip", 1, "IP", "not_onboarded", 1), 0.03),
+]
+ERRORS = [(502, "placeholder_damaged"), (504, "upstream_timeout"), (429, "upstream_rate_limited")]
+
+
+def history(rows, days, rng):
+    """Traffic up to now, from 20 entry points, 20 keys and 200 tenants. Half of it has signed claims."""
+    now = time.time()
+    for index in range(rows):
+        moment = now - days * 86400 * (1 - (index + 1) / rows)
+        detection, upstream = rng.lognormvariate(-1, 0.6), rng.lognormvariate(7, 0.5)
+        fields = {"request_id": f"{int(moment * 1000):012x}{rng.getrandbits(80):020x}", "time": moment}
+        if index % 2:
+            tenant = rng.randrange(200)
+            fields |= {"caller": "jwt", "tenant": f"shop-{tenant}", "entry_point": f"desk-{tenant % 20}"}
+            fields["subject_hash"] = keyed_hash(f"agent-{rng.randrange(2000)}")
+            fields["ticket_hash"] = keyed_hash(f"T-{index // 6}")
+        else:
+            key = rng.randrange(20)
+            fields |= {"caller": f"backend-{key}", "tenant": "", "entry_point": f"desk-{key}"}
+        chance = rng.random()
+        if chance < 0.005:
+            yield blocked(**fields)
+            continue
+        status, error = rng.choice(ERRORS) if chance < 0.03 else (200, "")
+        yield answered(
+            **fields,
+            rules=[hit for hit, share in HITS if rng.random() < share],
+            revealed=rng.random() < 0.3,
+            status=status,
+            error=error,
+            detection_ms=detection,
+            upstream_ms=upstream,
+            total_ms=detection + upstream + 1,
+        )

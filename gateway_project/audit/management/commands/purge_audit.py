@@ -1,0 +1,46 @@
+import time
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError
+from django.utils import timezone
+from django.utils.translation import gettext_noop
+
+from gateway_project.audit import retention
+from gateway_project.audit.models import Request
+from rules import changelog
+
+PROGRESS_SECONDS = 5
+
+
+class Command(BaseCommand):
+    help = "Deletes audit rows older than AUDIT_RETENTION_DAYS. Safe while the gateway serves."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--dry-run", action="store_true", help="only say how many rows would go")
+
+    def handle(self, *args: Any, dry_run: bool, **options: Any) -> None:
+        # A value that can't be read falls back to the default, which may be shorter than what was meant.
+        for problem in settings.ENVIRONMENT_PROBLEMS:
+            if "AUDIT_RETENTION_DAYS" in problem:
+                raise CommandError(f"Nothing was deleted. {problem}")
+        days = settings.AUDIT_RETENTION_DAYS
+        before = retention.cutoff(days)
+        scope = f"from before {timezone.localdate(before)} (AUDIT_RETENTION_DAYS={days})"
+        expired = retention.expired_requests(before).count()
+        if dry_run:
+            self.stdout.write(f"Would delete {expired:,} requests {scope}.")
+            return
+        if expired:
+            # First, so that an interrupted purge leaves its trace too.
+            subject = Request(pk=0, request_id=f"< {timezone.localdate(before)}")
+            reason = f"AUDIT_RETENTION_DAYS={days}"
+            changelog.record(None, subject, gettext_noop("purged"), reason, {"requests": expired})
+        deleted, reported = 0, time.monotonic()
+        for step in retention.purge(before):
+            deleted += step
+            if time.monotonic() - reported > PROGRESS_SECONDS:
+                reported = time.monotonic()
+                self.stderr.write(f"{deleted:,} of {expired:,}", style_func=str)
+        self.stdout.write(f"Deleted {deleted:,} requests {scope}.")

@@ -1,0 +1,44 @@
+"""Deletes what is past the retention period, in steps short enough for the writer to get in between."""
+
+import time
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from gateway_project.audit.models import Incident, Request, Summary, Usage
+from gateway_project.audit.periods import KEEP_HOURS, midnight
+
+STEP_ROWS = 500
+PAUSE_SECONDS = 0.005  # Longer than the writer waits between two tries.
+
+
+def cutoff(days: int) -> datetime:
+    """Whole days go, so that the roll-ups still match the rows that stay."""
+    return midnight(timezone.localdate() - timedelta(days=days))
+
+
+def expired_requests(before: datetime) -> QuerySet[Request]:
+    return Request.objects.filter(time__lt=before).order_by("time")
+
+
+def purge(before: datetime) -> Iterator[int]:
+    """Yields the number of requests that each step deleted. Open incidents stay, however old."""
+    yield from _delete(expired_requests(before))
+    stale_hours = timezone.now() - timedelta(hours=KEEP_HOURS + 1)
+    for expired in (
+        Incident.objects.filter(closed_at__lt=before),
+        Usage.objects.filter(day__lt=timezone.localdate(before)),
+        Summary.objects.filter(start__lt=before),
+        Summary.objects.filter(span=Summary.Span.HOUR, start__lt=stale_hours),
+    ):
+        sum(_delete(expired))
+
+
+def _delete(rows: QuerySet) -> Iterator[int]:
+    while ids := list(rows.values_list("id", flat=True)[:STEP_ROWS]):
+        started = time.monotonic()
+        deleted, _ = rows.model.objects.filter(id__in=ids).delete()
+        time.sleep(max(time.monotonic() - started, PAUSE_SECONDS))
+        yield deleted

@@ -1,0 +1,169 @@
+import math
+import random
+import threading
+import time
+from collections import Counter
+from datetime import UTC, datetime
+
+import pytest
+from django.db import connection, transaction
+from django.utils import timezone
+from hypothesis import given
+from hypothesis import settings as examples
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from gateway_project.audit import dashboard, periods, rollup, totals
+from gateway_project.audit.models import Request, Summary, Usage
+from gateway_project.audit.usage import caller_usage, daily_reveals
+from tests.gateway_project.audit.records import answered, history, store
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def counted(period="30d", entry_point=""):
+    return totals.summed(dashboard.by_step(periods.offered()[period], entry_point))
+
+
+def in_threads(*jobs):
+    failures = []
+
+    def run(job):
+        try:
+            job()
+        except Exception as error:
+            failures.append(error)
+        finally:
+            connection.close()
+
+    threads = [threading.Thread(target=run, args=[job]) for job in jobs]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert not failures
+
+
+@pytest.mark.parametrize("zone", ["UTC", "Asia/Kathmandu"])
+def test_the_roll_ups_equal_the_rows_however_many_workers_count(settings, monkeypatch, zone):
+    settings.TIME_ZONE = zone
+    monkeypatch.setattr(rollup, "BATCH_ROWS", 70)
+    records = store(*history(600, 5, random.Random(1)))
+    in_threads(*[rollup.catch_up] * 3)
+    rollup.catch_up()
+
+    whole = counted()
+    assert whole.requests == 600
+    assert whole.errors == Counter(record.error for record in records if record.error)
+    assert whole.reveals == sum(record.revealed and record.status == 200 for record in records)
+    assert whole.values["PHONE", "replace"] == sum(
+        hit.count for record in records for hit in record.rules if hit.data_class == "PHONE"
+    )
+    assert counted(entry_point="desk-3").requests == sum(record.entry_point == "desk-3" for record in records)
+    for name in ("24h", "7d"):
+        period = periods.offered()[name]
+        edges = zip(period.starts, [*period.starts[1:], period.end], strict=True)
+        expected = [Request.objects.filter(time__gte=start, time__lt=end).count() for start, end in edges]
+        assert [step.requests for step in dashboard.by_step(period)] == expected
+    usage = Counter((record.caller, record.entry_point, record.tenant) for record in records)
+    assert {row[:3]: row.requests for row in caller_usage(30)} == usage
+
+
+def test_a_worker_that_loses_the_race_saves_nothing(monkeypatch):
+    store(answered())
+    usages = rollup._usages
+
+    def overtaken(requests):
+        monkeypatch.undo()
+        rollup.catch_up()
+        return usages(requests)
+
+    monkeypatch.setattr(rollup, "_usages", overtaken)
+    rollup.catch_up()
+    assert counted().requests == Usage.objects.get().requests == 1
+
+
+def test_a_failure_half_way_is_counted_once_next_time(monkeypatch):
+    store(answered())
+    monkeypatch.setattr(Usage.objects, "bulk_create", lambda *_, **__: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        rollup.catch_up()
+    monkeypatch.undo()
+    rollup.catch_up()
+    assert counted().requests == Usage.objects.get().requests == 1
+
+
+def test_a_row_that_commits_after_a_later_one_is_not_skipped():
+    (first,) = store(answered())
+    if connection.vendor == "sqlite":
+        # Its one writer at a time commits in order of ID, so only a row's time can be out of order.
+        rollup.catch_up()
+        store(answered(), answered(time=first.time - 86400))
+    else:
+        with transaction.atomic():
+            slow = Request.objects.get()
+            slow.pk, slow.request_id = None, "slow"
+            slow.save()
+            store(answered())
+            in_threads(rollup.catch_up)
+    rollup.catch_up()
+    assert counted().requests == 3
+
+
+def test_a_stream_is_counted_once_with_how_it_ended():
+    stream, _plain = store(answered(streamed=True, in_progress=True), answered())
+    rollup.catch_up()
+    assert counted().requests == 1
+    store(replace(stream, in_progress=False, error="upstream_incomplete"))
+    rollup.catch_up()
+    rollup.catch_up()
+    assert (counted().requests, counted().errors) == (2, {"upstream_incomplete": 1})
+
+
+def test_a_stream_whose_worker_died_is_counted_after_its_deadline(settings):
+    store(answered(streamed=True, in_progress=True, revealed=True, time=time.time() - 100))
+    rollup.catch_up()
+    assert counted().reveals == 0
+    settings.UPSTREAM_DEADLINE_SECONDS = 30
+    rollup.catch_up()
+    assert counted().reveals == 1
+
+
+def test_usage_tells_who_reveals_and_when():
+    def noon(days_ago):
+        return periods.midnight(timezone.localdate()).timestamp() + 43200 - days_ago * 86400
+
+    store(
+        answered(revealed=True, time=noon(1)),
+        answered(revealed=True, time=noon(3)),
+        answered(revealed=True, status=502, error="upstream_error"),
+        answered(caller="masked"),
+    )
+    rollup.catch_up()
+    yesterday = datetime.fromtimestamp(noon(1), UTC).date()
+    assert caller_usage(3) == [
+        ("crm", "default", "acme", 2, 1, yesterday),
+        ("masked", "default", "acme", 1, 0, None),
+    ]
+    assert daily_reveals(4) == {("crm", "default"): [1, 0, 1, 0]}
+    assert not Summary.objects.filter(span="hour", start__lt=datetime.fromtimestamp(noon(2.9), UTC))
+
+
+def test_a_day_with_a_clock_change_is_one_step(settings, monkeypatch):
+    settings.TIME_ZONE = "Europe/London"
+    monkeypatch.setattr(timezone, "now", lambda: datetime(2026, 10, 25, 23, 30, tzinfo=UTC))
+    start = datetime(2026, 10, 24, 23, tzinfo=UTC).timestamp()
+    store(*(answered(time=start + hour * 3600) for hour in range(-1, 25)))
+    rollup.catch_up()
+    assert [step.requests for step in dashboard.by_step(periods.offered()["7d"])][-2:] == [1, 25]
+    assert [step.requests for step in dashboard.by_step(periods.offered()["24h"])] == [1] * 24
+
+
+@examples(derandomize=True, deadline=None)
+@given(st.lists(st.floats(0.01, 600_000), min_size=1), st.sampled_from([50, 95, 99]))
+def test_a_percentile_is_within_its_stated_error(latencies, percent):
+    histogram = {}
+    for latency in latencies:
+        totals._observe(histogram, latency)
+    exact = sorted(latencies)[math.ceil(len(latencies) * percent / 100) - 1]
+    assert totals.percentile(histogram, percent) == pytest.approx(exact, rel=0.045)
