@@ -34,7 +34,8 @@ class Application:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
-            return await self._live(receive, send)
+            await self._live(receive, send)
+            return
         path = scope["path"]
         with Exchange(scope, receive, send) as exchange:
             if path == "/healthz":
@@ -82,7 +83,8 @@ class Application:
             body = await exchange.read_body(settings.DATA_UPLOAD_MAX_MEMORY_SIZE, self._page_capacity)
         except GatewayError as error:
             text = "The upload is too large. Send at most 16 MiB." if error.status == 413 else error.message
-            return await exchange.respond(error.status, {"Content-Type": "text/plain"}, text.encode())
+            await exchange.respond(error.status, {"Content-Type": "text/plain"}, text.encode())
+            return
 
         async def receive_body() -> Mapping[str, Any]:
             return {"type": "http.request", "body": body}

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 
 from django.core.management import execute_from_command_line
 
@@ -10,4 +11,10 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "gateway_project.settings")
     # Requests are small, and BLAS threads would only spin against the event loop.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    execute_from_command_line(sys.argv)
+    if sys.argv[1:2] != ["demo"]:
+        execute_from_command_line(sys.argv)
+        return
+    # Loading the settings makes the data folder, and the demo must leave the real one alone.
+    with tempfile.TemporaryDirectory(prefix="pii-gateway-") as scratch:
+        os.environ.update(GATEWAY_DATA_DIR=scratch, GATEWAY_ENV_FILE=os.devnull, DATABASE_URL="")
+        execute_from_command_line(sys.argv)

@@ -5,11 +5,14 @@ It is the real `serve`, in a child process that inherits none of the operator's 
 
 import os
 import secrets
+import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -93,3 +96,18 @@ class LocalGateway:
     def _surroundings(self) -> dict[str, Any]:
         # From the folder that holds this package, so that the child runs the same code.
         return {"env": self.environment, "cwd": Path(__file__).parents[1]}
+
+
+@contextmanager
+def scratch_gateway(upstream_url: str, **options: Any) -> Iterator[LocalGateway]:
+    """One whose data is deleted when it stops."""
+    # Otherwise SIGTERM would end this process at once, and leave the child and its folder behind.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with (
+            tempfile.TemporaryDirectory(prefix="pii-gateway-") as folder,
+            LocalGateway(Path(folder), upstream_url, **options) as gateway,
+        ):
+            yield gateway
+    finally:
+        signal.signal(signal.SIGTERM, previous)

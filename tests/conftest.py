@@ -2,6 +2,7 @@ import os
 from contextlib import ExitStack, contextmanager
 
 import pytest
+from django.utils import translation
 from hypothesis import HealthCheck, settings
 
 from gateway_project.standin import StandIn, answering
@@ -21,6 +22,12 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"No test may be skipped here: {report.longrepr}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def default_language():
+    yield
+    translation.deactivate()  # A request in Chinese leaves it active on this thread.
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""From a caller's body to the upstream's: validate, block, mask, rebuild. No I/O, so it can run in a thread."""
+"""From a caller's body to the upstream's: validate, block, mask, rebuild. It may run in a thread."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -105,7 +105,7 @@ def _mask(
     try:
         return mask(release.ruleset, messages, policy.actions, known_values)
     except ScanError:
-        message = "Terms or known values overlap too often in this text to be scanned. Remove the repetition."
+        message = "Terms or known values overlap too often here to be scanned. Remove the repetition."
         raise GatewayError("invalid_request", message, param="messages") from None
     except Blocked as blocked:
         traffic.record(release, policy.slug, messages, blocked)

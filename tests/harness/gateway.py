@@ -54,7 +54,8 @@ class Gateway(LocalGateway):
         password = secrets.token_urlsafe(12)
         self.shell(f"""
             from django.contrib.auth.models import Group, User
-            user = User.objects.create_user({name!r}, None, {password!r}, is_staff=True, is_superuser={superuser})
+            flags = dict(is_staff=True, is_superuser={superuser})
+            user = User.objects.create_user({name!r}, None, {password!r}, **flags)
             user.groups.set([Group.objects.get(name=name) for name in {groups!r}])
         """)
         return password
