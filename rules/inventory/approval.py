@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from rules.access import Actor, require
 from rules.errors import Refused
@@ -11,6 +12,12 @@ from rules.inventory import editing, permissions
 from rules.inventory.changes import Change
 from rules.inventory.models import Proposal
 from rules.locking import exclusive
+
+LOGGED = {
+    Proposal.Status.APPROVED: gettext_noop("approved"),
+    Proposal.Status.REJECTED: gettext_noop("rejected"),
+    Proposal.Status.WITHDRAWN: gettext_noop("withdrawn"),
+}
 
 
 def approve(user: Actor, proposals: Sequence[Proposal], reason: str) -> None:
@@ -45,5 +52,5 @@ def _close(user: Actor, seen: Proposal, status: Proposal.Status, reason: str) ->
     proposal.status, proposal.decision_reason = status, reason
     proposal.decided_by_id, proposal.decided_at = user.pk, timezone.now()
     proposal.save()
-    editing.log(user, proposal, status.value, reason)
+    editing.log(user, proposal, LOGGED[status], reason)
     return proposal

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
+from django.contrib.auth.models import User
 from django.db.models import ProtectedError
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -132,7 +134,7 @@ def _propose(user: Actor, point: EntryPoint, changes: Sequence[Change], reason: 
             before=change.before,
             after=change.after,
             reason=reason,
-            proposed_by_id=user.pk,
+            proposed_by=cast(User, user),
         )
         log(user, proposal, gettext_noop("proposed"), reason)
 

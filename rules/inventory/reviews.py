@@ -1,8 +1,10 @@
 """A reviewer vouches for one revision of an entry point, as the live release serves it."""
 
 from datetime import date, timedelta
+from typing import cast
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -39,4 +41,4 @@ def sign_off(user: Actor, point: EntryPoint, revision: int, valid_until: date, r
     with exclusive():
         after = {"valid_until": valid_until, "protected": protected}
         changelog.record(user, point, gettext_noop("signed off"), reason, None, after)
-        return point.sign_offs.create(revision=revision, reviewer_id=user.pk, note=reason, **after)
+        return point.sign_offs.create(revision=revision, reviewer=cast(User, user), note=reason, **after)

@@ -101,7 +101,7 @@ class UploadForm(forms.Form):
     )
 
     def clean_file(self) -> importing.Preview:
-        return importing.preview(tables.read_upload(self.cleaned_data["file"]))
+        return importing.preview(*tables.content_of(self.cleaned_data["file"]))
 
 
 class ImportForm(ReasonForm):

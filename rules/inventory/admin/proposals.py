@@ -12,15 +12,17 @@ from rules.inventory import approval, permissions
 from rules.inventory.admin.shared import InventoryAdmin, ask_about, selection
 from rules.inventory.models import Proposal
 
+COLUMNS = ("change", "entry_point", "status", "reason", "proposed_by", "proposed_at", "decided_by")
+
 
 @admin.register(Proposal)
 class ProposalAdmin(InventoryAdmin):
-    list_display = ["change", "entry_point", "status", "reason", "proposed_by", "proposed_at", "decided_by"]
+    list_display = COLUMNS
     list_filter = ["status"]
     list_select_related = ["entry_point", "proposed_by", "decided_by"]
     search_fields = ["entry_point__slug", "setting", "reason"]
     actions = ["approve_selected", "reject_selected"]
-    fields = [*list_display, "decided_at", "decision_reason"]
+    fields = [*COLUMNS, "decided_at", "decision_reason"]
     change_form_template = "inventory/proposal.html"
 
     @admin.display(description=_("Change to make"))

@@ -29,7 +29,7 @@ def headings() -> dict[str, str]:
         "data_class_name": _("Data class name"),
         "classification": _("Classification"),
         "live": _("Live now"),
-        "exposed": _("Exposed in %(days)d days") % {"days": COUNTED_DAYS},
+        "exposed": _("Exposed in %(days)s days") % {"days": COUNTED_DAYS},
         "remarks": _("Remarks"),
     }
 
@@ -40,7 +40,7 @@ def plain(word: str) -> str:
 
 
 def vocabulary(words: Callable[[], Iterable[tuple[object, Meaning]]]) -> dict[str, Meaning]:
-    known = {}
+    known: dict[str, Meaning] = {}
     for language, _name in settings.LANGUAGES:
         with translation.override(language):
             known |= {plain(str(word)): meaning for word, meaning in words()}

@@ -7,13 +7,14 @@ from django.core import signing
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from rules import changelog
+from rules import changelog, tables
 from rules.access import Actor, require
 from rules.errors import Refused
 from rules.inventory import editing, permissions
 from rules.inventory.changes import FIELD, Change, Edit, changes_to, field_value, values_of
 from rules.inventory.models import DataClass, EntryPoint
 from rules.inventory.models.entry_point import MAX_SOURCE_FIELDS
+from rules.inventory.sheets.layout import find_layout
 from rules.inventory.sheets.reading import RowError, Sheet, Wanted
 from rules.locking import exclusive
 
@@ -29,13 +30,14 @@ class Plan(msgspec.Struct):
 class Preview:
     plan: Plan
     errors: list[RowError]
-    ignored_columns: list[str]
+    ignored: list[str]
     changes: list[tuple[Edit, list[Change]]] = field(default_factory=list)
 
 
-def preview(rows: list[list[str]]) -> Preview:
-    sheet = Sheet(rows)
-    shown = Preview(Plan([], sheet.new_classes), sheet.errors, sheet.ignored)
+def preview(name: str, data: bytes) -> Preview:
+    layout = find_layout(tables.read_sheets(name, data))
+    sheet = Sheet(layout)
+    shown = Preview(Plan([], sheet.new_classes), sheet.errors, layout.ignored)
     stored = EntryPoint.objects.in_full().in_bulk(sheet.wanted, field_name="slug")
     faulty = {error.row for error in sheet.errors}
     for slug, wanted in sheet.wanted.items():

@@ -17,8 +17,8 @@ from rules.inventory.models.entry_point import RECORD_FIELDS
 from rules.inventory.policy import SETTING_LABELS
 from rules.inventory.sheets import columns
 from rules.inventory.sheets.columns import plain, vocabulary
+from rules.inventory.sheets.layout import Layout
 
-MAX_ROWS = 10_000
 RECORD_COLUMNS = (*RECORD_FIELDS, *SETTING_LABELS)
 
 
@@ -40,7 +40,7 @@ class Wanted:
 
 
 class Sheet:
-    def __init__(self, rows: list[list[str]]) -> None:
+    def __init__(self, layout: Layout) -> None:
         self.wanted: dict[str, Wanted] = {}
         self.new_classes: dict[str, str] = {}
         self.errors: list[RowError] = []
@@ -52,21 +52,9 @@ class Sheet:
         self._classes = vocabulary(lambda: [(word, c.code) for c in classes for word in (c.label, c.code)])
         self._slug = self._column = ""
 
-        start, keys = self._header(rows)
-        self.ignored = [
-            heading for heading, key in zip(rows[start], keys, strict=True) if heading and not key
-        ]
-        body = [(n, row) for n, row in enumerate(rows[start + 1 :], start + 2) if row and row != rows[start]]
-        if not body:
-            raise ValidationError(_("The file has no rows under its header."))
-        if len(body) > MAX_ROWS:
-            raise ValidationError(_("The file has over %(rows)d rows. Split it.") % {"rows": MAX_ROWS})
-        lines = [
-            (n, {key: cell for key, cell in zip(keys, row, strict=False) if key and cell}) for n, row in body
-        ]
         # Classes first: a source field may list one that a later row introduces.
         for read in self._read_new_class, self._read_row:
-            for number, line in lines:
+            for number, line in layout.lines.items():
                 try:
                     read(number, line)
                 except ValidationError as error:
@@ -75,23 +63,8 @@ class Sheet:
                     )
         self.errors += [
             RowError(number, "", _("The row has more cells than the header. Look for a stray separator."))
-            for number, row in body
-            if len(row) > len(keys)
+            for number in layout.overlong
         ]
-
-    def _header(self, rows: list[list[str]]) -> tuple[int, list[str]]:
-        known = vocabulary(columns.column_words)
-        for index, row in enumerate(rows[:100]):
-            keys = [known.get(plain(heading), "") for heading in row]
-            named = [key for key in keys if key]
-            if "entry_point" in named and len(named) > 1:
-                if twice := [key for key in set(named) if named.count(key) > 1]:
-                    message = _("The column “%(column)s” appears twice. Remove one.")
-                    raise ValidationError(message % {"column": self.headings[twice[0]]})
-                return index, keys
-        raise ValidationError(
-            _("No header has the column “Entry point” and another that we know. Start from an export.")
-        )
 
     def _read_new_class(self, number: int, line: dict[str, str]) -> None:
         self._column = "data_class"

@@ -54,14 +54,19 @@ def cell(code, slug="default"):
 
 def sign_off(slug="default"):
     signed = point(slug)
-    return reviews.sign_off(person("reviewer", COMPLIANCE), signed, signed.revision, reviews.latest_expiry(), "Fine")
+    return reviews.sign_off(
+        person("reviewer", COMPLIANCE), signed, signed.revision, reviews.latest_expiry(), "Fine"
+    )
 
 
 def make_ready():
     """Fills in, classifies, publishes and signs off every entry point that is switched on."""
     rows = [row for row in overview().rows if row.point.enabled]
     for row in rows:
-        edit(RECORD | {each.code: "not_onboarded" for each in row.cells if each.is_unclassified}, row.point.slug)
+        edit(
+            RECORD | {each.code: "not_onboarded" for each in row.cells if each.is_unclassified},
+            row.point.slug,
+        )
     approve_all()
     publish()
     for row in rows:

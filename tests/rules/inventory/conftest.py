@@ -1,0 +1,51 @@
+import pytest
+
+from masking.rule import Rule
+from rules import builtin
+from rules.roles import APPROVER, COMPLIANCE, RULE_OWNER
+from tests.rules.inventory.helpers import person
+
+
+def term_rule(data_class, term):
+    slug = data_class.lower().replace("_", "-")
+    return Rule(id=slug, data_class=data_class, terms=(term,), samples=(f"<<{term}>>", "nothing"))
+
+
+@pytest.fixture(autouse=True)
+def upgrade(db, monkeypatch):
+    """Installs a package of three rules, and returns a function that upgrades it with one more."""
+    package = []
+    monkeypatch.setattr(builtin, "builtin_rules", lambda: package)
+
+    def add(**terms):
+        package.extend(term_rule(data_class, term) for data_class, term in terms.items())
+        builtin.install()
+
+    add(CREDENTIAL="opensesame", PHONE="13800138000", EMAIL="li@example.com")
+    return add
+
+
+@pytest.fixture
+def reviewer():
+    return person("reviewer", COMPLIANCE)
+
+
+@pytest.fixture
+def approver():
+    return person("approver", APPROVER)
+
+
+@pytest.fixture
+def owner():
+    return person("owner", RULE_OWNER)
+
+
+@pytest.fixture
+def root():
+    return person("root", is_superuser=True)
+
+
+@pytest.fixture
+def as_reviewer(client, reviewer):
+    client.force_login(reviewer)
+    return client
