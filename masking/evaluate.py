@@ -13,6 +13,7 @@ from masking.rule import CREDENTIAL, Rule
 from masking.samples import parse_sample
 
 DONT_CARE = "OTHER"
+KEEP = "KEEP"  # Labels text that must stay as it is, such as an order number.
 MAX_LINE_BYTES = 4 << 20
 
 
@@ -124,6 +125,8 @@ class Scorer:
         self.by_type: defaultdict[str, Counts] = defaultdict(Counts)
         self.texts = 0
         self.refused = 0
+        self.kept = 0
+        self.damaged = 0
 
     def add(self, record: Labelled) -> list[Mistake]:
         findings = self._ruleset.find(record.text)
@@ -132,14 +135,18 @@ class Scorer:
         return [*self._recall(record, findings), *self._precision(record, findings)]
 
     def _scored(self, data_class: str) -> bool:
-        return data_class != DONT_CARE and (not self._types or data_class in self._types)
+        return data_class not in (DONT_CARE, KEEP) and (not self._types or data_class in self._types)
 
     def _recall(self, record: Labelled, findings: list[Finding]) -> Iterator[Mistake]:
         visible = list(record.text)
         for finding in findings:
             visible[finding.start : finding.end] = " " * (finding.end - finding.start)
         for label in record.spans:
-            if self._scored(data_class := label.type.upper()):
+            if (data_class := label.type.upper()) == KEEP:
+                intact = "".join(visible[label.start : label.end]) == record.text[label.start : label.end]
+                self.kept += intact
+                self.damaged += not intact
+            elif self._scored(data_class):
                 if any(map(str.isalnum, visible[label.start : label.end])):
                     self.by_type[data_class].misses += 1
                     yield Mistake(True, label)
@@ -149,8 +156,9 @@ class Scorer:
     def _precision(self, record: Labelled, findings: list[Finding]) -> Iterator[Mistake]:
         labelled, ignored = bytearray(len(record.text)), bytearray(len(record.text))
         for label in record.spans:
-            marks = ignored if label.type.upper() == DONT_CARE else labelled
-            marks[label.start : label.end] = b"\1" * (label.end - label.start)
+            if label.type.upper() != KEEP:
+                marks = ignored if label.type.upper() == DONT_CARE else labelled
+                marks[label.start : label.end] = b"\1" * (label.end - label.start)
         for finding in findings:
             start, end, rule = finding.start, finding.end, finding.rule
             if not self._scored(rule.data_class):

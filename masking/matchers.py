@@ -11,11 +11,12 @@ from masking.findings import KEPT, Candidate, Reason
 from masking.lexicon import Lexicon, any_case
 from masking.normalize import BARRIER, View, plain
 from masking.patterns import ANYWHERE, AT_START, WHOLE, Pattern, Span, compile_match
-from masking.rule import Rule
+from masking.rule import CREDENTIAL, Rule
 from masking.validators import VALIDATORS
 
 MATCHED, BOUNDARY, VALIDATOR, TYPO = Reason.MATCHED, Reason.BOUNDARY, Reason.VALIDATOR, Reason.TYPO
 
+_RETRIED = frozenset({BOUNDARY, VALIDATOR, TYPO})
 _RUN = re.compile(rb"[0-9]+|[A-Z]+|[a-z]+|.", re.DOTALL).match
 _DIGITS = b"0123456789"
 _LETTERS = bytes(letter for letter in range(128) if chr(letter).isalpha())
@@ -55,7 +56,7 @@ class Matcher:
         # A label may touch its value: TEL13800138000.
         return data[start - 1] not in _DIGITS and self._context.labels(data, start)
 
-    def _judge(self, view: View, start: int, end: int) -> Reason:
+    def _judge(self, view: View, start: int, end: int, checked: Span | None = None) -> Reason:
         data, rule = view.data, self.rule
         if self._bad_end(data, end) and end not in view.edge_set:
             return BOUNDARY
@@ -66,11 +67,11 @@ class Matcher:
             if not self._context.supports(data, start, end):
                 return Reason.NO_CONTEXT
             reason = Reason.CONTEXT
-        if self._validator and not self._validator(data[start:end].decode()):
+        if self._validator and not self._validator(data[slice(*checked or (start, end))].decode()):
             if not (rule.context_waives_validator and self._context.supports(data, start, end)):
                 return VALIDATOR
             reason = TYPO
-        return Reason.CONTEXT_AGAINST if self._context.opposes(data, start) else reason
+        return Reason.CONTEXT_AGAINST if self._context.opposes(data, start, end) else reason
 
 
 class PatternMatcher(Matcher):
@@ -79,16 +80,18 @@ class PatternMatcher(Matcher):
     def __init__(self, rule: Rule) -> None:
         super().__init__(rule)
         self.pattern = Pattern(rule.pattern, rule.ignore_case)
+        # A credential's validator rejects a look-alike as a whole, and a piece of one would pass it.
+        self._judges_whole = rule.data_class == CREDENTIAL
 
     def scan(self, view: View, kept: list[Candidate], dropped: list[Candidate] | None) -> None:
         data, rule, match, narrowed = view.data, self.rule, self.pattern.match, self.pattern.value_groups
-        size, position = len(data), 0
+        checked, size, position = self.pattern.checked_groups, len(data), 0
         while position < size:
             spans = match(ANYWHERE, data, position, size)
             first = spans[0][0]
             if first < 0:
                 return
-            start, end = self._value(spans) if narrowed else spans[0]
+            start, end = _group(spans, narrowed) if narrowed else spans[0]
             if data[end - 1] == 10 or data[start : start + 1] == b"\n":
                 start, end = _inside_message(data, start, end)
             if start >= end:
@@ -96,8 +99,8 @@ class PatternMatcher(Matcher):
                 continue
             reason = BOUNDARY
             if self._may_start(view, start):
-                reason = self._judge(view, start, end)
-                if reason is BOUNDARY or reason is VALIDATOR or reason is TYPO:
+                reason = self._judge(view, start, end, _group(spans, checked) if checked else None)
+                if reason in _RETRIED and not self._judges_whole:
                     end, reason = self._shorten(view, first, start, end, reason)
             if reason in KEPT:
                 kept.append((start, end, rule, reason))
@@ -105,14 +108,10 @@ class PatternMatcher(Matcher):
                 continue
             if dropped is not None:
                 dropped.append((start, end, rule, reason))
-            if reason is Reason.EXCEPTION:
+            if reason is Reason.EXCEPTION or (self._judges_whole and reason is VALIDATOR and start == first):
                 position = end
             else:
                 position = max(start if start > first else self._next_start(view, start), end - _RETRY_BYTES)
-
-    def _value(self, spans: list[Span]) -> Span:
-        value = max([spans[group] for group in self.pattern.value_groups])
-        return value if value[0] >= 0 else spans[0]
 
     def _next_start(self, view: View, start: int) -> int:
         run = _RUN(view.data, start)
@@ -132,15 +131,21 @@ class PatternMatcher(Matcher):
                 cut = max(cut, view.edges[index - 1])
             if cut <= start or (spans := self.pattern.match(AT_START, data, first, cut))[0][0] < 0:
                 break
-            shorter_start, end = self._value(spans) if self.pattern.value_groups else spans[0]
+            shorter_start, end = _group(spans, self.pattern.value_groups)
             if shorter_start != start or end <= start:
                 break
-            reason = self._judge(view, start, end)
+            checked = self.pattern.checked_groups
+            reason = self._judge(view, start, end, _group(spans, checked) if checked else None)
             if reason is TYPO:
                 best = best if best[1] is TYPO else (end, reason)
             elif reason in KEPT:
                 return end, reason
         return best
+
+
+def _group(spans: list[Span], groups: list[int]) -> Span:
+    """The one of `groups` that took part in the match, or else the whole match."""
+    return next((spans[group] for group in groups if spans[group][0] >= 0), spans[0])
 
 
 def _inside_message(data: bytes, start: int, end: int) -> Span:

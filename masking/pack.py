@@ -55,7 +55,25 @@ def dump_pack(rules: Iterable[Rule]) -> str:
 @cache
 def _builtin() -> tuple[Rule, ...]:
     paths = sorted(_BUILTIN.rglob("*.toml"))
-    return tuple(rule for path in paths for rule in parse_pack(path.read_text(encoding="utf-8")))
+    return tuple(
+        msgspec.structs.replace(
+            rule, context_for=_words(rule.context_for), context_against=_words(rule.context_against)
+        )
+        for path in paths
+        for rule in parse_pack(path.read_text(encoding="utf-8"))
+    )
+
+
+def _words(entries: tuple[str, ...]) -> tuple[str, ...]:
+    """Built-in rules share lists of context words: "@name" stands for the words in name.txt."""
+    words: list[str] = []
+    for entry in entries:
+        if entry.startswith("@"):
+            lines = (_BUILTIN / f"{entry[1:]}.txt").read_text(encoding="utf-8").splitlines()
+            words += [word for line in lines if not line.startswith("#") for word in line.split(", ")]
+        else:
+            words.append(entry)
+    return tuple(words)
 
 
 def builtin_rules() -> list[Rule]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any
 
 import re2
@@ -18,6 +19,7 @@ AT_START = _re2.RE2.Anchor.ANCHOR_START
 WHOLE = _re2.RE2.Anchor.ANCHOR_BOTH
 
 _SET_MEMORY = 24 << 20
+_GROUP_NAME = re.compile(r"(?<!\\)\(\?P?<(\w+)>")
 _LAZY = re.compile(r"(?<!\\)[*+?}]\?")
 _ESCAPE_OR_LOOKAROUND = re.compile(r"\\.|\(\?<?[=!]", re.DOTALL)
 _LOOKAROUND = "Lookahead and lookbehind are not supported. Use the boundary and the context words instead."
@@ -57,15 +59,18 @@ def _compile(source: str, field: str, longest: bool = False) -> Any:
 
 
 class Pattern:
-    """A rule's pattern. `value_groups` are the groups that narrow a match to its value."""
+    """A rule's pattern. A group named `value` narrows the span, and the validator reads one named `checked`."""
 
     def __init__(self, source: str, ignore_case: bool) -> None:
         self.source = ("(?mi)" if ignore_case else "(?m)") + source
         # Of `\d{15}|\d{18}`, the longer alternative is the one that a boundary lets through.
         longest = "<value>" not in source and not _LAZY.search(source)
         compiled = _compile(self.source, "pattern", longest)
-        others = {index for name, index in compiled.NamedCapturingGroups() if name != b"value"}
-        self.value_groups = [i for i in range(1, compiled.NumberOfCapturingGroups() + 1) if i not in others]
+        names = _GROUP_NAME.findall(source)  # RE2 reports a repeated name only once.
+        if len(names) != compiled.NumberOfCapturingGroups():
+            names = [name.decode() for name, _ in sorted(compiled.NamedCapturingGroups(), key=itemgetter(1))]
+        self.value_groups = [index for index, name in enumerate(names, 1) if name == "value"]
+        self.checked_groups = [index for index, name in enumerate(names, 1) if name == "checked"]
         self.match: Match = compiled.Match
         if any(self.match(AT_START, probe, 0, 0)[0][0] == 0 for probe in (b"", b"a")):
             advice = "Require at least one character, for example with + in place of *."

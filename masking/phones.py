@@ -3,12 +3,13 @@
 import re
 from functools import cache
 
-from phonenumbers import COUNTRY_CODE_TO_REGION_CODE, PhoneMetadata
+from phonenumbers import COUNTRY_CODE_TO_REGION_CODE, PhoneMetadata, PhoneNumber, is_valid_number
 
 _EXTENSION = re.compile(r"(?<=\d)[ ,]*(?:ext|x|#|转|轉|分机|分機)\D*", re.IGNORECASE)
 _NOT_DIGITS = re.compile(r"\D+")
 _CHINESE_MOBILE = re.compile(r"(?:86|086|0)?(1[3-9]\d{9})")
 _AMERICAN = re.compile(r"1[ .-]?\(?\d{3}[ .)-]{1,2}\d{3}[ .-]\d{4}")
+_DIALLED_ABROAD = re.compile(r"\(?00|011[ -]|\(?852\D")
 _COUNTRIES = frozenset(map(str, COUNTRY_CODE_TO_REGION_CODE))
 
 
@@ -18,8 +19,8 @@ def split_phone(value: str) -> tuple[str, str, str]:
         return "", value, ""
     number, *extension = _EXTENSION.split(value, 1)
     digits, country = _NOT_DIGITS.sub("", number), ""
-    if "+" in number[:2] or digits.startswith("00"):
-        digits = digits.lstrip("0")
+    if "+" in number[:2] or (len(digits) > 10 and _DIALLED_ABROAD.match(number)):
+        digits = digits.lstrip("0") if digits[:3] != "011" else digits[3:]
         country = next((digits[:size] for size in (1, 2, 3) if digits[:size] in _COUNTRIES), "")
     elif _AMERICAN.fullmatch(number):
         country = "1"
@@ -39,7 +40,34 @@ def _lengths(country: str) -> frozenset[int]:
     return frozenset(lengths)
 
 
+def _is_assigned(country: str, national: str) -> bool:
+    return is_valid_number(PhoneNumber(int(country), int(national)))
+
+
 def is_possible_phone(value: str) -> bool:
-    """By country code and length alone: tables of assigned ranges go stale, and then leak."""
+    """By country code and length, give or take a digit: tables of assigned ranges go stale, and then leak."""
     country, national, _ = split_phone(value)
-    return bool(country) and len(national) in _lengths(country)
+    if not country or len(national) < 6:
+        return False
+    if value.isdigit():  # 00 and bare digits may just as well be a padded reference.
+        return _is_assigned(country, national)
+    if country == "86" and _CHINESE_MOBILE.match(national):
+        return len(national) == 11
+    return not _lengths(country).isdisjoint(range(len(national) - 1, len(national) + 2))
+
+
+def is_national_phone(value: str) -> bool:
+    """Grouping marks a phone number. Bare digits must fall in an assigned range."""
+    number = _EXTENSION.split(value, 1)[0]
+    national = _NOT_DIGITS.sub("", number)
+    if not national.strip("0"):
+        return False
+    if national[0] != "0":
+        return len(number) - len(national) > 1 or _is_assigned("1", national[-10:])
+    if number != national or (len(national) == 11 and national[1] == "7"):
+        return True
+    return _is_assigned("86", national) or _is_assigned("44", national)
+
+
+def has_phone_length(value: str) -> bool:
+    return 7 <= len(_NOT_DIGITS.sub("", _EXTENSION.split(value, 1)[0])) <= 13
