@@ -1,0 +1,122 @@
+"""Building blocks for admin pages beyond add and change: routing, permissions, and asking for a reason."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.utils import quote, unquote
+from django.core.exceptions import ValidationError
+from django.db.models import Model
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
+from django.utils.translation import gettext_lazy as _
+
+from rules.access import require
+from rules.errors import Refused
+
+View = TypeVar("View", bound=Callable[..., HttpResponse])
+
+
+def page(name: str, permission: str, *, detail: bool = True) -> Callable[[View], View]:
+    """Serves a method of a PagesAdmin as `admin:<app>_<model>_<name>`, to holders of `permission`.
+
+    The method takes the request and, unless `detail` is false, the object.
+    """
+
+    def mark(view: View) -> View:
+        view.route = (name, permission, detail)  # type: ignore[attr-defined]
+        return view
+
+    return mark
+
+
+def url_of(target: Model | type[Model], name: str = "change") -> str:
+    args = [quote(target.pk)] if isinstance(target, Model) else []
+    return reverse(f"admin:{target._meta.app_label}_{target._meta.model_name}_{name}", args=args)
+
+
+class ReasonForm(forms.Form):
+    reason = forms.CharField(
+        label=_("Reason"),
+        max_length=1000,
+        widget=forms.Textarea({"rows": 2, "class": "vLargeTextField", "autofocus": True}),
+        help_text=_("Kept in the change log for good, so leave out personal data."),
+    )
+
+
+class PagesAdmin(admin.ModelAdmin):
+    def get_urls(self) -> list[URLPattern]:
+        urls = []
+        for method, view in inspect.getmembers(type(self), lambda member: hasattr(member, "route")):
+            name, permission, detail = view.route
+            urls.append(
+                path(
+                    f"<path:object_id>/{name}/" if detail else f"{name}/",
+                    self.admin_site.admin_view(self._guarded(getattr(self, method), permission)),
+                    name=f"{self.opts.app_label}_{self.opts.model_name}_{name}",
+                )
+            )
+        return urls + super().get_urls()
+
+    def _guarded(self, view: Callable[..., HttpResponse], permission: str) -> Callable[..., HttpResponse]:
+        def guarded(request: HttpRequest, object_id: str | None = None) -> HttpResponse:
+            require(request.user.has_perm(permission))
+            if object_id is None:
+                return view(request)
+            obj = self.get_object(request, unquote(object_id))
+            if obj is None:
+                raise Http404
+            return view(request, obj)
+
+        return guarded
+
+    def render(self, request: HttpRequest, template: str, title: object, **context: Any) -> TemplateResponse:
+        """For templates that extend rules/page.html. Pass `original` to put an object in the breadcrumbs."""
+        request.current_app = self.admin_site.name
+        shared = self.admin_site.each_context(request) | {"opts": self.opts, "title": title}
+        return TemplateResponse(request, template, shared | context)
+
+    def confirm(
+        self,
+        request: HttpRequest,
+        obj: Model | None,
+        *,
+        title: object,
+        act: Callable[..., object],
+        done: object,
+        button: object = _("Confirm"),
+        explanation: object = "",
+        back: str = "",
+        form_class: type[forms.Form] = ReasonForm,
+        initial: dict[str, Any] | None = None,
+        template: str = "rules/confirm.html",
+        **context: Any,
+    ) -> HttpResponse:
+        """Asks for a reason, then calls `act(reason=...)`, with any other fields of `form_class`.
+
+        If `act` raises Refused or ValidationError, the form shows why. Otherwise `done` is shown on `back`,
+        which is the object's page unless given.
+        """
+        back = back or (url_of(obj) if obj else url_of(self.model, "changelist"))
+        posted = (request.POST, request.FILES) if request.method == "POST" else ()
+        form = form_class(*posted, initial=initial)
+        if form.is_valid() and attempt(form, lambda: act(**form.cleaned_data)):
+            messages.success(request, str(done))
+            return redirect(back)
+        shown = {"original": obj, "form": form, "button": button, "explanation": explanation, "back": back}
+        return self.render(request, template, title, **shown, **context)
+
+
+def attempt(form: forms.BaseForm, step: Callable[[], object]) -> bool:
+    """Runs a workflow step, and puts a refusal on the form."""
+    try:
+        step()
+    except (Refused, ValidationError) as refusal:
+        field = getattr(refusal, "field", None)
+        form.add_error(field if field in form.fields else None, ValidationError(refusal.messages))
+        return False
+    return True

@@ -1,0 +1,11 @@
+class ReleaseError(Exception):
+    """There is no release that is safe to serve."""
+
+
+class Refused(Exception):
+    """A workflow step can't go ahead. Each message is translated, and says what to do instead."""
+
+    def __init__(self, *messages: object, field: str | None = None) -> None:
+        self.messages = [str(message) for message in messages]
+        self.field = field
+        super().__init__(" ".join(self.messages))

@@ -1,0 +1,81 @@
+"""Publishing and rolling back."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from django.utils.translation import gettext as _
+
+from masking.rule import CREDENTIAL
+from rules import evaluation, plans
+from rules.access import PUBLISH, Actor, require
+from rules.errors import Refused, ReleaseError
+from rules.inventory.snapshot import snapshot
+from rules.locking import exclusive
+from rules.models import Release, RuleVersion, Sample, State
+from rules.plans import Plan
+
+
+def next_release() -> Plan:
+    waiting = RuleVersion.objects.filter(awaits_release=True).select_related("rule").order_by("pk")
+    return plans.plan_with(Release.objects.first(), waiting, snapshot())
+
+
+def rollback_to(target: Release) -> Plan:
+    base = Release.objects.first()
+    candidates = RuleVersion.objects.filter(state=State.APPROVED).values_list("pk", "rule__slug", "number")
+    keys = [pk for pk, slug, number in candidates if target.versions.get(slug) == number]
+    versions = {v.rule.slug: v for v in RuleVersion.objects.filter(pk__in=keys).select_related("rule")}
+    return Plan(base, versions, plans.classifications_of(base))
+
+
+def publish(user: Actor | None, reason: str) -> Release:
+    """Publishes every approved version and the inventory. With nothing new, returns the live release."""
+    require(user is None or user.has_perm(PUBLISH))
+    return _release(next_release, user, reason)
+
+
+def roll_back(user: Actor, target: Release, reason: str) -> Release:
+    require(user.has_perm(PUBLISH))
+    return _release(lambda: rollback_to(target), user, reason, restores=target.number)
+
+
+def _release(
+    draw_up: Callable[[], Plan], user: Actor | None, reason: str, restores: int | None = None
+) -> Release:
+    """Checks without the lock, and starts again if someone else got in first."""
+    while True:
+        checked = draw_up()
+        if checked.changes_nothing and not checked.incoming and checked.base:
+            return checked.base
+        _check(checked)
+        with exclusive():
+            plan = draw_up()
+            if (plan.incoming, plan.numbers) == (checked.incoming, checked.numbers):
+                if plan.base and plan.changes_nothing:
+                    plans.settle(plan.incoming)
+                    return plan.base
+                return plans.store(plan, user, reason, restores)
+
+
+def _check(plan: Plan) -> None:
+    _check_approvals([*plan.versions.values(), *plan.incoming])
+    if not any(rule.data_class == CREDENTIAL for rule in plan.rules):
+        raise Refused(_("A release must have at least one credential rule, and this one would have none."))
+    try:
+        ruleset = plan.compile()
+    except ReleaseError as error:
+        raise Refused(_("These rules don't compile."), error.__cause__) from error
+    # Each was checked when it was approved, but not against the others.
+    if problems := evaluation.conflicts(plan, ruleset):
+        raise Refused(*problems, _("Reject one of the approved versions, then publish the rest."))
+
+
+def _check_approvals(versions: list[RuleVersion]) -> None:
+    samples: defaultdict[int, list[Sample]] = defaultdict(list)
+    for link in RuleVersion.samples.through.objects.filter(ruleversion__in=versions).select_related("sample"):
+        samples[link.ruleversion_id].append(link.sample)
+    for version in versions:
+        digest = version.content_digest(samples[version.pk])
+        if version.state != State.APPROVED or version.approved_digest != digest:
+            message = _("%(version)s is not what was approved. Submit a new version of it.")
+            raise Refused(message % {"version": version})

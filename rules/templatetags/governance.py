@@ -1,0 +1,71 @@
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django import template
+from django.contrib.auth.models import User
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
+
+from rules import builtin, home
+from rules.admin import base
+from rules.models import Release, RuleVersion, State
+
+register = template.Library()
+register.filter(base.url_of)
+
+
+@register.simple_tag(takes_context=True)
+def home_page(context: template.RequestContext) -> dict[str, Any]:
+    items = home.items(context.request)
+    return {
+        "waiting": [item for item in items if not item.attention],
+        "attention": [item for item in items if item.attention],
+        "release": Release.objects.defer("content", "changes").first(),
+    }
+
+
+@register.filter
+def who(user: User | None) -> str:
+    return user.get_username() if user else _("The gateway")
+
+
+@register.filter
+def why(reason: str) -> str:
+    return _("Built-in rules of the installed package") if reason == builtin.REASON else reason
+
+
+@register.filter
+def status(version: RuleVersion) -> SafeString:
+    if version.rule.live_id == version.pk:
+        tone, label = "good", _("Live")
+    elif version.awaits_release:
+        tone, label = "warn", _("Approved, not yet published")
+    elif version.state == State.APPROVED:
+        tone, label = "", _("Approved, not live")
+    else:
+        tones: dict[str, str] = {State.SUBMITTED: "warn", State.REJECTED: "bad"}
+        tone, label = tones.get(version.state, ""), version.get_state_display()
+    if version.retires:
+        label = _("Retirement: %(state)s") % {"state": label}
+    return format_html('<span class="badge {}">{}</span>', tone, label)
+
+
+@register.filter
+def share(part: int, whole: int) -> str:
+    if not whole:
+        return "–"
+    # Rounded down, so that one miss in thousands never reads as 100%.
+    return format_html(
+        '{}% <span class="quiet">({}/{})</span>', f"{part * 1000 // whole / 10:g}", part, whole
+    )
+
+
+@register.filter
+def highlight(text: str, spans: Iterable[Sequence[Any]]) -> SafeString:
+    """Spans are in order, as (start, end) or (start, end, label)."""
+    pieces, position = [], 0
+    for start, end, *label in spans:
+        pieces.append((text[position:start], "".join(label), text[start:end]))
+        position = end
+    return format_html("{}{}", format_html_join("", '{}<mark title="{}">{}</mark>', pieces), text[position:])
