@@ -93,6 +93,14 @@ def assign(user: Actor, rules: Iterable[Rule], owner: User, reason: str) -> None
             )
 
 
+def starting_point(versions: Iterable[RuleVersion]) -> RuleVersion:
+    """Of one rule's versions: the one that people are working on, or else the live one, or else the last."""
+    return max(
+        versions,
+        key=lambda v: (v.is_open and not v.from_package, v.awaits_release, v.rule.live_id == v.pk, v.number),
+    )
+
+
 def open_number(rule: Rule) -> int:
     """The number for a person's new version. People work on one version of a rule at a time."""
     if other := rule.versions.filter(state__in=[State.DRAFT, State.SUBMITTED], from_package=False).first():

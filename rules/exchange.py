@@ -68,7 +68,7 @@ def preview(user: Actor | None, text: str) -> list[Step]:
     history = defaultdict(list)
     for version in versions.select_related("rule").defer("definition", "results").order_by("number"):
         history[version.rule.slug].append(version)
-    keys = [_base(versions).pk for versions in history.values()]
+    keys = [drafts.starting_point(versions).pk for versions in history.values()]
     bases = {v.rule.slug: v for v in RuleVersion.objects.filter(pk__in=keys).select_related("rule")}
     texts = _texts(list(bases.values()))
     shipped = {text for rule in builtin_rules() for text in rule.samples}
@@ -107,14 +107,6 @@ def _parse(text: str) -> list[EngineRule]:
     if not 0 < len(rules) <= MAX_RULES:
         raise Refused(_("A pack holds 1 to %(limit)s [[rules]] tables.") % {"limit": MAX_RULES})
     return rules
-
-
-def _base(versions: list[RuleVersion]) -> RuleVersion:
-    """The version that people are working on, or else the live one, or else the last."""
-    return max(
-        versions,
-        key=lambda v: (v.is_open and not v.from_package, v.awaits_release, v.rule.live_id == v.pk, v.number),
-    )
 
 
 def _obstacle(user: Actor | None, base: RuleVersion | None) -> list[str]:

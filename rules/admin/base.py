@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from django import forms
@@ -15,8 +16,10 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.translation import gettext_lazy as _
 
+from masking.rule import CREDENTIAL
+from rules import live
 from rules.access import require
-from rules.errors import Refused
+from rules.errors import Refused, ReleaseError
 
 View = TypeVar("View", bound=Callable[..., HttpResponse])
 
@@ -47,6 +50,19 @@ class ReasonForm(forms.Form):
         help_text=_("Kept in the change log for good, so leave out personal data."),
     )
 
+    def clean_reason(self) -> str:
+        reason: str = self.cleaned_data["reason"]
+        with suppress(ReleaseError):  # A damaged release must not stop the publish that replaces it.
+            if any(found.rule.data_class == CREDENTIAL for found in live.current().ruleset.find(reason)):
+                raise ValidationError(_("This holds a credential. Take it out, and rotate it if it is real."))
+        return reason
+
+
+class OptionalReasonForm(ReasonForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["reason"].required = False
+
 
 class PagesAdmin(admin.ModelAdmin):
     def get_urls(self) -> list[URLPattern]:
@@ -56,21 +72,26 @@ class PagesAdmin(admin.ModelAdmin):
             urls.append(
                 path(
                     f"<path:object_id>/{name}/" if detail else f"{name}/",
-                    self.admin_site.admin_view(self._guarded(getattr(self, method), permission)),
+                    self.admin_site.admin_view(self.guarded(getattr(self, method), permission)),
                     name=f"{self.opts.app_label}_{self.opts.model_name}_{name}",
                 )
             )
-        return urls + super().get_urls()
+        own = {url.name for url in urls}  # A page may stand in for a stock one, such as "change".
+        return urls + [url for url in super().get_urls() if url.name not in own]
 
-    def _guarded(self, view: Callable[..., HttpResponse], permission: str) -> Callable[..., HttpResponse]:
+    def guarded(self, view: Callable[..., HttpResponse], permission: str) -> Callable[..., HttpResponse]:
         def guarded(request: HttpRequest, object_id: str | None = None) -> HttpResponse:
             require(request.user.has_perm(permission))
-            if object_id is None:
-                return view(request)
-            obj = self.get_object(request, unquote(object_id))
-            if obj is None:
+            objects = [self.get_object(request, unquote(object_id))] if object_id else []
+            if None in objects:
                 raise Http404
-            return view(request, obj)
+            try:
+                return view(request, *objects)
+            except ReleaseError:
+                messages.error(
+                    request, _("There is no release that can be read. An approver must publish one.")
+                )
+                return redirect("admin:index")
 
         return guarded
 
@@ -109,6 +130,19 @@ class PagesAdmin(admin.ModelAdmin):
             return redirect(back)
         shown = {"original": obj, "form": form, "button": button, "explanation": explanation, "back": back}
         return self.render(request, template, title, **shown, **context)
+
+
+class WorkflowAdmin(PagesAdmin):
+    """Nothing changes through the stock forms or the stock delete, not even for a superuser."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
 
 
 def attempt(form: forms.BaseForm, step: Callable[[], object]) -> bool:

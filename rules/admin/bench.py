@@ -1,0 +1,94 @@
+"""The test bench runs the engine that serves traffic, and stores nothing."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
+
+from masking.errors import Blocked
+from masking.mask import mask
+from masking.rule import Action
+from masking.tokens import in_namespace
+from rules import access, live, wording
+from rules.admin.base import WorkflowAdmin
+from rules.admin.rule_list import PENDING
+from rules.inventory.models.entry_point import DEFAULT_SLUG
+from rules.live import LiveRelease
+from rules.models import Bench, RuleVersion
+from rules.trial import with_version
+
+MAX_CHARACTERS = 50_000
+MAX_VERDICTS = 300
+
+
+class BenchForm(forms.Form):
+    text = forms.CharField(
+        label=_("Text"),
+        strip=False,
+        max_length=MAX_CHARACTERS,
+        widget=forms.Textarea({"rows": 6, "class": "text", "spellcheck": "false", "autocomplete": "off"}),
+        help_text=_("Nothing that you paste here is stored, or sent to the model."),
+    )
+    version = forms.TypedChoiceField(label=_("Rules"), required=False, coerce=int, empty_value=None)
+    entry_point = forms.ChoiceField(label=_("Entry point"), initial=DEFAULT_SLUG)
+
+    def __init__(self, release: LiveRelease, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        pending = RuleVersion.objects.filter(PENDING).order_by("rule__slug")
+        label = str(_("The live rules, with %(version)s"))
+        self.fields["version"].choices = [("", _("The live rules"))] + [  # type: ignore[attr-defined]
+            (pk, label % {"version": f"{slug} v{number}"})
+            for pk, slug, number in pending.values_list("pk", "rule__slug", "number")
+        ]
+        self.fields["entry_point"].choices = [(s, s) for s in release.entry_points]  # type: ignore[attr-defined]
+
+
+def _run(release: LiveRelease, text: str, version: int | None, entry_point: str) -> dict[str, Any]:
+    text = text.replace("\r\n", "\n")  # A browser sends every line break as CRLF.
+    ruleset = release.ruleset
+    if version:
+        ruleset = with_version(ruleset, RuleVersion.objects.select_related("rule").get(pk=version))
+    policy = release.entry_points[entry_point]
+    verdicts = ruleset.explain(text)
+    rows = [
+        {
+            "value": text[verdict.start : verdict.end],
+            "verdict": verdict,
+            "reason": wording.REASONS.get(verdict.reason, verdict.reason),
+            "action": policy.actions.get(verdict.rule.data_class, Action.REPLACE),
+        }
+        for verdict in verdicts[:MAX_VERDICTS]
+    ]
+    spans = [(verdict.start, verdict.end, verdict.rule.id) for verdict in verdicts if verdict.kept]
+    result: dict[str, Any] = {"text": text, "spans": spans, "rows": rows, "more": len(verdicts) - len(rows)}
+    if not policy.enabled:
+        return result | {"refusal": _("This entry point is switched off.")}
+    if in_namespace(text):
+        return result | {"refusal": _("The text holds something that looks like one of our placeholders.")}
+    try:
+        masked = mask(ruleset, [[text]], policy.actions)
+    except Blocked as blocked:
+        refusal = _("The rule %(rule)s finds %(code)s, which is blocked.")
+        return result | {"refusal": refusal % {"rule": blocked.rule_id, "code": blocked.data_class}}
+    return result | {"sent": masked.texts[0]}
+
+
+@admin.register(Bench)
+class BenchAdmin(WorkflowAdmin):
+    def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return request.user.has_perm(access.VIEW)
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.guarded(self.bench, access.VIEW))
+        return [path("", view, name="rules_bench_changelist")]
+
+    def bench(self, request: HttpRequest) -> HttpResponse:
+        release = live.current()
+        posted = request.POST if request.method == "POST" else None
+        form = BenchForm(release, posted, initial={"version": request.GET.get("version")})
+        result = _run(release, **form.cleaned_data) if form.is_valid() else None
+        return self.render(request, "rules/bench.html", _("Test bench"), form=form, result=result)

@@ -1,0 +1,28 @@
+"""The page that adds a rule, or edits a version of one."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from rules import drafts, evaluation
+from rules.admin.base import PagesAdmin, attempt, url_of
+from rules.admin.draft_form import DraftForm
+from rules.models import RuleVersion
+
+
+def edit(admin: PagesAdmin, request: HttpRequest, base: RuleVersion | None) -> HttpResponse:
+    form = DraftForm(*((request.POST, request.FILES) if request.method == "POST" else ()), base=base)
+    saved: list[RuleVersion] = []
+    if form.is_valid() and attempt(form, lambda: saved.append(drafts.save(request.user, form.content, base))):
+        evaluation.try_draft(saved[0])
+        if form.suggested:
+            messages.success(
+                request, _("Draft saved. We wrote its pattern from your samples: check it below.")
+            )
+        else:
+            messages.success(request, _("Draft saved."))
+        return redirect(url_of(saved[0]))
+    title = _("Edit %(rule)s") % {"rule": base.rule} if base else _("Add a rule")
+    back = url_of(base) if base else url_of(admin.model, "changelist")
+    return admin.render(request, "rules/draft.html", title, form=form, original=base, back=back)
