@@ -1,0 +1,1 @@
+"""Builds the model file. Nothing here is imported at run time."""
