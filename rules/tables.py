@@ -19,12 +19,16 @@ from django.utils.translation import gettext as _
 
 MAX_BYTES = 4 * 2**20
 MAX_UNPACKED_BYTES = 24 * 2**20
+MAX_ELEMENTS = 1_000_000
 MAX_ROWS = 200_000
 MAX_CELLS = 1_000_000
 ENCODINGS = ["utf_8", "gb18030", "utf_16"]
 SEPARATORS = ",;\t|"
 # A spreadsheet would run these. Apostrophes count, so that the one we add can be told from the user's own.
 FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
+
+# Its warnings quote cells, and would reach the log.
+warnings.filterwarnings("ignore", module="openpyxl")
 
 Rows = list[list[str]]
 TitledRow = tuple[str, list[str]]  # With its sheet's title.
@@ -119,17 +123,9 @@ def _separator(text: str) -> str:
 
 def _xlsx_rows(data: bytes) -> Iterator[TitledRow]:
     try:
-        # zipfile never yields more than a member declares, so the declared sizes bound the work.
-        if (
-            sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
-            > MAX_UNPACKED_BYTES
-        ):
-            raise ValidationError(
-                _("The workbook unpacks to over %(limit)d MB. Split it, or save it as CSV.")
-                % {"limit": MAX_UNPACKED_BYTES >> 20}
-            )
-        with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        if _is_too_large(zipfile.ZipFile(io.BytesIO(data))):
+            raise ValidationError(_("The workbook is too large once unpacked. Split it, or save it as CSV."))
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
         for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
             sheet.reset_dimensions()  # Some programs declare a range that hides rows.
             for row in sheet.iter_rows(values_only=True):
@@ -140,6 +136,21 @@ def _xlsx_rows(data: bytes) -> Iterator[TitledRow]:
         raise ValidationError(
             _("This isn't a readable .xlsx workbook. Remove any password, and save it again.")
         ) from None
+
+
+def _is_too_large(archive: zipfile.ZipFile) -> bool:
+    size = elements = 0
+    for member in archive.infolist():
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise zipfile.BadZipFile  # No spreadsheet writes the other methods, and zipfile can't meter them.
+        member.file_size = MAX_UNPACKED_BYTES + 1  # Measure it: the declared size may be a lie.
+        xml = archive.open(member).read(MAX_UNPACKED_BYTES + 1 - size)
+        size += len(xml)
+        # Bytes aren't enough: openpyxl spends hundreds on each element, and far more on a style.
+        elements += (xml.count(b"<") - xml.count(b"</")) * (10 if member.filename == "xl/styles.xml" else 1)
+        if size > MAX_UNPACKED_BYTES or elements > MAX_ELEMENTS:
+            return True
+    return False
 
 
 def _cell_text(value: object) -> str:

@@ -52,5 +52,5 @@ def _close(user: Actor, seen: Proposal, status: Proposal.Status, reason: str) ->
     proposal.status, proposal.decision_reason = status, reason
     proposal.decided_by_id, proposal.decided_at = user.pk, timezone.now()
     proposal.save()
-    editing.log(user, proposal, LOGGED[status], reason)
+    editing.log(user, [proposal], LOGGED[status], reason)
     return proposal

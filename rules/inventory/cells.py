@@ -21,7 +21,7 @@ class State(TextChoices):
     CLOSED = "closed", _("No traffic")
 
 
-SHORT_LABELS = {State.REPLACE: _("Replace"), State.REFUSED: _("Refused")}
+SHORT_LABELS = {State.REPLACE: _("Replace"), State.REFUSED: _("Always refused")}
 
 
 def state_of(code: str, live: EntryPolicy | None, has_detector: bool) -> State:

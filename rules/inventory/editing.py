@@ -22,6 +22,10 @@ from rules.inventory.policy import SETTING_LABELS
 from rules.inventory.serving import Serving, serving
 from rules.locking import exclusive
 
+# On SQLite a write holds up audit rows, and so replies. These keep the longest one to about a second.
+MAX_AT_ONCE = 300
+MAX_CHANGES = 10_000
+
 
 @dataclass
 class Outcome:
@@ -128,15 +132,18 @@ def _propose(user: Actor, point: EntryPoint, changes: Sequence[Change], reason: 
     waiting = dict(Proposal.objects.pending().filter(entry_point=point).values_list("setting", "after"))
     fresh = [change for change in changes if waiting.get(change.key) != change.after]
     _supersede(point, fresh)
-    for change in fresh:
-        proposal = point.proposals.create(
+    proposals = Proposal.objects.bulk_create(
+        Proposal(
+            entry_point=point,
             setting=change.key,
             before=change.before,
             after=change.after,
             reason=reason,
             proposed_by=cast(User, user),
         )
-        log(user, proposal, gettext_noop("proposed"), reason)
+        for change in fresh
+    )
+    log(user, proposals, gettext_noop("proposed"), reason)
 
 
 def _supersede(point: EntryPoint, changes: Sequence[Change]) -> None:
@@ -147,6 +154,8 @@ def _supersede(point: EntryPoint, changes: Sequence[Change]) -> None:
         overtaken.update(status=Proposal.Status.SUPERSEDED, decided_at=timezone.now())
 
 
-def log(user: Actor, proposal: Proposal, action: str, reason: str) -> None:
-    before, after = ({proposal.setting: value} for value in (proposal.before, proposal.after))
-    changelog.record(user, proposal.entry_point, action, reason, before, after)
+def log(user: Actor, proposals: Sequence[Proposal], action: str, reason: str) -> None:
+    """One entry for proposals about one entry point."""
+    if proposals:
+        before, after = {p.setting: p.before for p in proposals}, {p.setting: p.after for p in proposals}
+        changelog.record(user, proposals[0].entry_point, action, reason, before, after)

@@ -109,3 +109,8 @@ def _review(row: Row) -> Iterator[tuple[Kind, str]]:
     elif lost := [c.code for c in row.cells if c.code in sign_off.protected and not c.is_protected]:
         text = _("Protected at its sign-off, and no longer: %(codes)s. Review it again.")
         yield Kind.STALE, text % {"codes": ", ".join(lost)}
+    elif idle := [
+        c.code for c in row.cells if c.code in sign_off.undetected and c.detectors and not c.is_protected
+    ]:
+        text = _("Detectable since its sign-off, but still not onboarded: %(codes)s. Review it again.")
+        yield Kind.STALE, text % {"codes": ", ".join(idle)}

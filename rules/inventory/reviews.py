@@ -37,8 +37,11 @@ def sign_off(user: Actor, point: EntryPoint, revision: int, valid_until: date, r
         raise Refused(_("This entry point is switched off, so it needs no review."))
     if obstacles_to_review(row):
         raise Refused(_("Close the gaps first."))
-    protected = [cell.code for cell in row.cells if cell.is_protected]
+    after = {
+        "valid_until": valid_until,
+        "protected": [cell.code for cell in row.cells if cell.is_protected],
+        "undetected": [cell.code for cell in row.cells if not cell.detectors and not cell.is_fixed],
+    }
     with exclusive():
-        after = {"valid_until": valid_until, "protected": protected}
         changelog.record(user, point, gettext_noop("signed off"), reason, None, after)
         return point.sign_offs.create(revision=revision, reviewer=cast(User, user), note=reason, **after)

@@ -24,11 +24,13 @@ def workbook(*sheets):
     return saved.getvalue()
 
 
-def with_sheet(change):
+def with_sheet(change, declared_size=None):
     source, saved = zipfile.ZipFile(io.BytesIO(workbook(ROWS))), io.BytesIO()
     with zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED) as target:
         for name in source.namelist():
             target.writestr(name, change(source.read(name)) if "sheet1" in name else source.read(name))
+            if declared_size and "sheet1" in name:
+                target.getinfo(name).file_size = declared_size
     return saved.getvalue()
 
 
@@ -82,7 +84,9 @@ def test_a_wrong_declared_range_hides_no_rows():
         ("a.xlsx", lambda: b"a,b", "readable"),
         ("a.xlsx", lambda: with_sheet(lambda xml: xml[:-40]), "readable"),
         ("a.xlsx", lambda: with_sheet(lambda xml: b'<!DOCTYPE w [<!ENTITY a "a">]>' + xml), "readable"),
-        ("a.xlsx", lambda: with_sheet(lambda xml: xml + b" " * tables.MAX_UNPACKED_BYTES), "unpacks"),
+        ("a.xlsx", lambda: with_sheet(lambda xml: xml + b" " * tables.MAX_UNPACKED_BYTES), "too large"),
+        ("a.xlsx", lambda: with_sheet(lambda xml: xml + b" " * tables.MAX_UNPACKED_BYTES, 100), "too large"),
+        ("a.xlsx", lambda: with_sheet(lambda xml: xml.replace(b"</row>", b"<c/>" * 300_000)), "too large"),
         ("a.xlsx", lambda: with_sheet(lambda xml: xml.replace(b'<row r="4"', b'<row r="999999999"')), "rows"),
     ],
 )

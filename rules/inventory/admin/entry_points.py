@@ -121,16 +121,15 @@ class EntryPointAdmin(StepPages, ExchangePages):
     def construct_change_message(self, request: HttpRequest, form: Any, *args: Any, **kwargs: Any) -> Any:
         return form.cleaned_data["reason"]
 
-    def response_change(self, request: HttpRequest, obj: Any, *args: Any, **kwargs: Any) -> HttpResponse:
-        messages.success(request, _("Saved."))
-        return redirect(url_of(obj, "summary"))
+    def response_post_save_change(self, request: HttpRequest, obj: Any) -> HttpResponseRedirect:
+        return HttpResponseRedirect(url_of(obj, "summary"))
 
-    response_add = response_change
+    response_post_save_add = response_post_save_change
 
     @admin.action(description=_("Classify a data class at the selected entry points"), permissions=["change"])
     def classify_selected(self, request: HttpRequest, queryset: QuerySet) -> HttpResponseRedirect:
-        return ask_about(queryset, "classify_many")
+        return ask_about(request, queryset, "classify_many")
 
     @admin.action(description=_("Switch the selected entry points off"), permissions=["change"])
     def switch_off_selected(self, request: HttpRequest, queryset: QuerySet) -> HttpResponseRedirect:
-        return ask_about(queryset, "switch_off")
+        return ask_about(request, queryset, "switch_off")

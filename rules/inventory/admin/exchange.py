@@ -8,7 +8,8 @@ from rules.admin.base import page
 from rules.inventory import permissions
 from rules.inventory.admin.forms import ImportForm, UploadForm
 from rules.inventory.admin.matrix import Line
-from rules.inventory.admin.shared import InventoryAdmin, report
+from rules.inventory.admin.shared import InventoryAdmin, report, selection
+from rules.inventory.models import EntryPoint
 from rules.inventory.overview import COUNTED_DAYS, overview
 from rules.inventory.sheets import exporting, importing
 
@@ -26,7 +27,8 @@ class ExchangePages(InventoryAdmin):
 
     @page("record", permissions.VIEW, detail=False)
     def record(self, request: HttpRequest) -> HttpResponse:
-        view = overview(request.GET.getlist("only") or None)
+        points = selection(request, EntryPoint.objects.all()) if "ids" in request.GET else []
+        view = overview([point.slug for point in points] or None)
         return self.render(
             request,
             "inventory/record.html",

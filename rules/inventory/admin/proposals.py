@@ -34,11 +34,11 @@ class ProposalAdmin(InventoryAdmin):
 
     @admin.action(description=_("Approve the selected proposals"), permissions=["decide"])
     def approve_selected(self, request: HttpRequest, queryset: QuerySet) -> HttpResponseRedirect:
-        return ask_about(queryset, "approve")
+        return ask_about(request, queryset, "approve")
 
     @admin.action(description=_("Reject the selected proposals"), permissions=["decide"])
     def reject_selected(self, request: HttpRequest, queryset: QuerySet) -> HttpResponseRedirect:
-        return ask_about(queryset, "reject")
+        return ask_about(request, queryset, "reject")
 
     @page("approve", permissions.DECIDE, detail=False)
     def approve(self, request: HttpRequest) -> HttpResponse:

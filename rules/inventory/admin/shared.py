@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponseRedirect
 from django.utils.translation import gettext as _
 
 from rules.admin.base import PagesAdmin, url_of
-from rules.inventory.editing import Outcome
+from rules.inventory.editing import MAX_AT_ONCE, Outcome
 
 Row = TypeVar("Row", bound=Model)
 
@@ -35,14 +35,17 @@ def report(request: HttpRequest, outcome: Outcome) -> None:
         messages.warning(request, text % {"count": len(outcome.proposed)})
 
 
-def ask_about(queryset: QuerySet, name: str) -> HttpResponseRedirect:
+def ask_about(request: HttpRequest, queryset: QuerySet, name: str) -> HttpResponseRedirect:
     """A bulk action only leads to a page, which checks the permission and asks for a reason."""
+    if queryset.count() > MAX_AT_ONCE:
+        messages.error(request, _("Select at most %(limit)d at a time.") % {"limit": MAX_AT_ONCE})
+        return HttpResponseRedirect(request.get_full_path())
     keys = ",".join(map(str, queryset.values_list("pk", flat=True)))
     return HttpResponseRedirect(f"{url_of(queryset.model, name)}?ids={keys}")
 
 
 def selection(request: HttpRequest, queryset: QuerySet[Row]) -> list[Row]:
     keys = [key for key in request.GET.get("ids", "").split(",") if key.isdecimal() and len(key) < 10]
-    if selected := list(queryset.filter(pk__in=keys)):
+    if len(keys) <= MAX_AT_ONCE and (selected := list(queryset.filter(pk__in=keys))):
         return selected
     raise Http404

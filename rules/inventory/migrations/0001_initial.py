@@ -237,7 +237,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("revision", models.PositiveIntegerField()),
-                ("protected", models.JSONField(default=list, verbose_name="protected data classes")),
+                ("protected", models.JSONField(default=list)),
+                ("undetected", models.JSONField(default=list)),
                 (
                     "signed_at",
                     models.DateTimeField(default=django.utils.timezone.now, verbose_name="signed at"),

@@ -79,7 +79,8 @@ class SignOff(models.Model):
     )
     revision = models.PositiveIntegerField()
     # Losing a detector changes what happens to the data, though nobody edits the entry point.
-    protected = models.JSONField(_("protected data classes"), default=list)
+    protected = models.JSONField(default=list)
+    undetected = models.JSONField(default=list)  # Classes that the reviewer could not have had protected.
     reviewer = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("reviewer")
     )

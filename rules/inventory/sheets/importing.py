@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 from django.core import signing
+from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -60,6 +61,13 @@ def preview(name: str, data: bytes) -> Preview:
             edit = Edit(slug, point.revision, {change.key: change.after for change in changes})
             shown.plan.edits.append(edit)
             shown.changes.append((edit, changes))
+    edits = shown.plan.edits
+    if (
+        len(edits) + len(sheet.new_classes) > editing.MAX_AT_ONCE
+        or sum(len(edit.values) for edit in edits) > editing.MAX_CHANGES
+    ):
+        message = _("One import can make %(changes)d changes, to %(points)d entry points. Split the file.")
+        raise ValidationError(message % {"changes": editing.MAX_CHANGES, "points": editing.MAX_AT_ONCE})
     shown.errors.sort(key=lambda error: error.row)
     return shown
 

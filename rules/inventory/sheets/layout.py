@@ -9,7 +9,7 @@ from rules.inventory.sheets import columns
 from rules.inventory.sheets.columns import plain, vocabulary
 from rules.tables import Rows
 
-MAX_ROWS = 10_000
+MAX_ROWS = 40_000
 MAX_TITLE_ROWS = 100
 
 

@@ -86,6 +86,12 @@ def test_losing_a_detector_makes_the_review_stale(upgrade, approver):
     assert gaps() == {(Kind.UNCLASSIFIED, "PROJECT_NAME"), (Kind.STALE, "")}
 
 
+def test_a_first_detector_that_an_earlier_choice_leaves_idle_makes_the_review_stale(upgrade):
+    make_ready()
+    upgrade(PROJECT_NAME="Polaris")
+    assert gaps() == {(Kind.STALE, "")}
+
+
 def test_a_sign_off_needs_the_permission_the_revision_seen_and_a_near_expiry(reviewer, approver):
     make_ready()
     revision, latest = point().revision, reviews.latest_expiry()
@@ -122,6 +128,7 @@ def test_contradictions(values, code):
 def test_an_exposure_that_no_source_field_explains_is_a_contradiction(upgrade):
     make_ready()
     upgrade(IP="10.0.0.1")
+    sign_off()
     count("IP", exposed=3)
     assert gaps() == {(Kind.CONTRADICTORY, "IP")}
     edit({f"{FIELD}ticket.log": field_value("", ["IP"])})

@@ -179,9 +179,10 @@ def test_errors_name_their_row_and_column():
         ("a,b\n1,2", "No header"),
         ("Entry point,Owner\n", "no rows"),
         ("Entry point,Owner,owner\nsms,a,b", "twice"),
-        ("Entry point,Owner\n" + "sms,a\n" * 10_001, "over 10000 rows"),
+        ("Entry point,Owner\n" + "sms,a\n" * 40_001, "over 40000 rows"),
+        ("Entry point,Owner\n" + "".join(f"sms{n},a\n" for n in range(301)), "300 entry points"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_file_that_cannot_be_read_as_an_inventory(text, cause):
     with pytest.raises(ValidationError, match=cause):
