@@ -81,7 +81,7 @@ def _signed_caller(request: Request, token: str, digest: str, ticket: str) -> Ca
     identity = verifier_for(settings.JWT_JWKS_URL).identify(token, digest)
     entry_point = identity.caller.entry_point
     # Only an entry point that exists may reach the audit and the metrics. An empty one is refused.
-    release = request.parser_context["view"].release  # type: ignore[index]
+    release = request.parser_context["view"].release
     known = release is not None and entry_point in release.entry_points
     return replace(
         identity.caller, entry_point=entry_point if known else "", owns_ticket=ticket in identity.tickets

@@ -73,6 +73,9 @@ class SigningKeys:
         self._timer: asyncio.TimerHandle | None = None
         self.reachable = False
 
+    def __len__(self) -> int:
+        return len(self._keys)
+
     def get(self, name: KeyName) -> jwt.PyJWK | None:
         return self._keys.get(name) if time.monotonic() - self._fetched_at < TRUSTED_SECONDS else None
 
@@ -85,10 +88,10 @@ class SigningKeys:
         if self._fetch is None or self._fetch.done():
             if time.monotonic() - self._tried_at < COOLDOWN_SECONDS:
                 return None
-            self._fetch = asyncio.create_task(self._load())
+            self._fetch = asyncio.create_task(self.load())
         return self._fetch
 
-    async def _load(self) -> None:
+    async def load(self) -> None:
         try:
             document = await outbound.fetch(self._url, MAX_BYTES, TIMEOUT_SECONDS, settings.JWT_CA_BUNDLE)
             if document != self._document or not document:

@@ -1,14 +1,15 @@
 """The life of an API key: made once, granted or denied pii:reveal, revoked.
 
-Only a key's maker ever sees it, so the second person is anyone else. A grant belongs to one key, and neither a
-key nor its caller's entry point can be edited, so nothing inherits an approval.
+Only a key's maker ever sees it, so the second person is anyone else. A grant belongs to one key, and
+neither a key nor its caller's entry point can be edited, so nothing inherits an approval.
 """
 
 import re
 import secrets
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -58,7 +59,7 @@ def issue(
         label=without_secrets(secret),
         digest=token_digest(secret),
         expires_at=expires_at,
-        created_by_id=user.pk,
+        created_by=cast(User, user),
         reason=without_secrets(reason),
         reveal=Reveal.REQUESTED if reveal else Reveal.NONE,
     )

@@ -47,7 +47,7 @@ def buckets_for(redis_url: str) -> Buckets:
     # The Redis client is slow to import, and most workers never need it.
     from gateway_project.access.redis_buckets import RedisBuckets
 
-    return RedisBuckets(redis_url, WINDOW_SECONDS)
+    return RedisBuckets(redis_url)
 
 
 async def admit(caller: Caller) -> None:

@@ -68,7 +68,7 @@ class ApiKey(models.Model):
     created_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("made by")
     )
-    created_at = models.DateTimeField(_("made"), auto_now_add=True)
+    created_at = models.DateTimeField(_("made at"), auto_now_add=True)
     reason = models.TextField(_("reason"))
     reveal = models.CharField("pii:reveal", max_length=10, choices=Reveal, default=Reveal.NONE)
     approved_by = models.ForeignKey(
@@ -79,8 +79,8 @@ class ApiKey(models.Model):
         related_name="+",
         verbose_name=_("approved by"),
     )
-    approved_at = models.DateTimeField(_("approved"), null=True, blank=True)
-    revoked_at = models.DateTimeField(_("revoked"), null=True, blank=True)
+    approved_at = models.DateTimeField(_("approved at"), null=True, blank=True)
+    revoked_at = models.DateTimeField(_("revoked at"), null=True, blank=True)
     last_used_at = models.DateTimeField(_("last used"), null=True, blank=True)
 
     objects = ApiKeyQuerySet.as_manager()

@@ -8,6 +8,7 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
+from gateway_project.access.limits import WINDOW_SECONDS
 from gateway_project.errors import GatewayError
 from gateway_project.logs import log_exception
 
@@ -15,6 +16,7 @@ TIMEOUT_SECONDS = 1.0
 # After a failure, requests are refused at once for this long, instead of each waiting for its own time-out.
 PAUSE_SECONDS = 1.0
 MAX_CONNECTIONS = 32
+WINDOW_MICROSECONDS = int(WINDOW_SECONDS * 1e6)
 
 # In whole microseconds, by Redis's clock, so the nodes' clocks need not agree.
 TAKE = """
@@ -29,23 +31,27 @@ return 0
 
 
 class RedisBuckets:
-    def __init__(self, url: str, window: float) -> None:
+    def __init__(self, url: str) -> None:
         # The one retry replaces a connection that Redis closed while it was idle.
-        pool = BlockingConnectionPool.from_url(
+        self._pool = BlockingConnectionPool.from_url(
             url, max_connections=MAX_CONNECTIONS, retry=Retry(NoBackoff(), 1)
         )
-        self._take = Redis(connection_pool=pool).register_script(TAKE)
-        self._window = int(window * 1e6)
+        self._take = Redis(connection_pool=self._pool).register_script(TAKE)
         self._paused_until = 0.0
 
     async def take(self, name: str, cost: float) -> float:
         if time.monotonic() >= self._paused_until:
             try:
                 async with asyncio.timeout(TIMEOUT_SECONDS):
-                    wait = await self._take([f"pii-gateway:rate:{name}"], [int(cost * 1e6), self._window])
+                    wait = await self._take(
+                        [f"pii-gateway:rate:{name}"], [int(cost * 1e6), WINDOW_MICROSECONDS]
+                    )
                 return int(wait) / 1e6
             except (RedisError, OSError) as error:
                 if time.monotonic() >= self._paused_until:
                     log_exception("rate_limit_store_failed", error)
                 self._paused_until = time.monotonic() + PAUSE_SECONDS
         raise GatewayError("rate_limit_unavailable", headers={"Retry-After": "1"})
+
+    async def close(self) -> None:
+        await self._pool.disconnect()

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Max, Q
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
@@ -25,7 +25,7 @@ class CallerAccountAdmin(admin.ModelAdmin):
     change_form_template = "access/account.html"
     actions = None
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[CallerAccount]:
+    def get_queryset(self, request: HttpRequest) -> Any:
         active = Count("keys", filter=Q(keys__in=ApiKey.objects.active()))
         return super().get_queryset(request).annotate(active=active, used=Max("keys__last_used_at"))
 

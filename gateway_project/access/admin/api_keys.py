@@ -39,7 +39,7 @@ class ApiKeyAdmin(PagesAdmin):
     list_select_related = ["account__entry_point"]
     search_fields = ["label", "account__name"]
     search_help_text = _("Search by caller, or by the first 14 characters of a key.")
-    fields = readonly_fields = [
+    fields = [
         "account",
         "entry_point",
         "state",

@@ -114,7 +114,7 @@ class Migration(migrations.Migration):
                 ("label", models.CharField(editable=False, max_length=20, verbose_name="key")),
                 ("digest", models.CharField(editable=False, max_length=64, unique=True)),
                 ("expires_at", models.DateTimeField(blank=True, null=True, verbose_name="expires")),
-                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="made")),
+                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="made at")),
                 ("reason", models.TextField(verbose_name="reason")),
                 (
                     "reveal",
@@ -130,8 +130,8 @@ class Migration(migrations.Migration):
                         verbose_name="pii:reveal",
                     ),
                 ),
-                ("approved_at", models.DateTimeField(blank=True, null=True, verbose_name="approved")),
-                ("revoked_at", models.DateTimeField(blank=True, null=True, verbose_name="revoked")),
+                ("approved_at", models.DateTimeField(blank=True, null=True, verbose_name="approved at")),
+                ("revoked_at", models.DateTimeField(blank=True, null=True, verbose_name="revoked at")),
                 ("last_used_at", models.DateTimeField(blank=True, null=True, verbose_name="last used")),
                 (
                     "approved_by",

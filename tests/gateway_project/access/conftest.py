@@ -8,8 +8,6 @@ from gateway_project.access.models import CallerAccount
 from rules.inventory.models import EntryPoint
 from rules.roles import APPROVER, COMPLIANCE
 from tests.gateway_project.access.helpers import Clock, person
-from tests.gateway_project.access.provider import Provider
-from tests.gateway_project.access.redis_server import RedisServer
 
 
 @pytest.fixture(autouse=True)
@@ -35,15 +33,6 @@ def run():
 
 
 @pytest.fixture
-def provider(settings):
-    provider = Provider()
-    for name, value in provider.settings.items():
-        setattr(settings, name, value)
-    yield provider
-    provider.stop()
-
-
-@pytest.fixture
 def maker(db):
     return person("maker", COMPLIANCE)
 
@@ -57,11 +46,3 @@ def approver(db):
 def account(db):
     entry_point, _ = EntryPoint.objects.get_or_create(slug="default", defaults={"may_reveal": True})
     return CallerAccount.objects.create(name="ticket-backend", tenant="acme", entry_point=entry_point)
-
-
-@pytest.fixture
-def redis_server(settings, tmp_path):
-    server = RedisServer(tmp_path)
-    settings.REDIS_URL = server.url
-    yield server
-    server.stop()

@@ -1,25 +1,22 @@
-import shutil
-import socket
 import subprocess
 import time
 
-import pytest
 import redis
+
+from gateway_project.local import free_port
+from tests.harness.programs import program
 
 
 class RedisServer:
     def __init__(self, folder):
-        if not shutil.which("redis-server"):
-            pytest.skip("redis-server is not installed")
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.client = redis.Redis.from_url(self.url, retry=None)
         self._folder = folder
         self.start()
 
     def start(self):
-        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
         self.process = subprocess.Popen(command, cwd=self._folder, stdout=subprocess.DEVNULL)
         for _ in range(1000):
             try:

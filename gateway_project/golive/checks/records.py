@@ -1,0 +1,86 @@
+"""Whether people have done their part: the inventory, and the rules' owners and samples."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from gateway_project.golive.report import Result, check
+from masking.evaluate import run_sample
+from rules.inventory.gaps import Kind, open_gaps
+from rules.live import LiveRelease
+from rules.models import Rule, Sample
+
+REVIEW = (Kind.UNREVIEWED, Kind.STALE)
+
+
+def live_samples(**rule_filter: str) -> Iterable[tuple[str, int, str]]:
+    """Rule ID, version and marked text. Authorised samples are among them, so the text is never reported."""
+    versions = Rule.objects.filter(**rule_filter).values("live")
+    kept = Sample.objects.filter(versions__in=versions, deleted_at=None)
+    return kept.values_list("rule__slug", "versions__number", "text")
+
+
+@check(
+    "entry-points-classified",
+    gettext_lazy("Every entry point is described and classified, as the live release serves it"),
+    gettext_lazy("Close each gap in the admin, under Inventory, and have an approver publish a release."),
+)
+def entry_points_classified(release: LiveRelease, result: Result) -> None:
+    for gap in open_gaps():
+        if gap.kind not in REVIEW:
+            result.fail(f"{gap.slug}: {gap.text}")
+    switched_on = [slug for slug, policy in release.entry_points.items() if policy.enabled]
+    result.note(_("Entry points that are switched on: %(slugs)s."), slugs=", ".join(switched_on) or "0")
+
+
+@check(
+    "entry-points-reviewed",
+    gettext_lazy("Every entry point has a current sign-off"),
+    gettext_lazy("Have someone in the Compliance group sign each one off, under Inventory."),
+)
+def entry_points_reviewed(release: LiveRelease, result: Result) -> None:
+    for gap in open_gaps():
+        if gap.kind in REVIEW:
+            result.fail(f"{gap.slug}: {gap.text}")
+
+
+@check(
+    "rules-owned",
+    gettext_lazy("Every live rule has an owner"),
+    gettext_lazy("Give each of these rules an owner whose account is active, under Rules."),
+)
+def rules_owned(release: LiveRelease, result: Result) -> None:
+    stored = {rule.slug: rule for rule in Rule.objects.select_related("owner")}
+    by_package = 0
+    for served in release.ruleset.rules:
+        rule = stored.get(served.id)
+        if rule is None or not rule.owner_name:
+            result.fail(_("%(rule)s has no owner."), rule=served.id)
+        elif rule.owner is None:
+            by_package += 1
+        elif not rule.owner.is_active:
+            result.fail(_("%(rule)s: its owner's account is switched off."), rule=served.id)
+    text = _("Live rules: %(all)s. Built in, and owned by the package: %(n)s.")
+    result.note(text, all=len(release.ruleset.rules), n=by_package)
+
+
+@check(
+    "samples-pass",
+    gettext_lazy("Every live rule has positive and negative samples, and they pass"),
+    gettext_lazy("Make a new version of each of these rules, with samples that pass, and publish it."),
+)
+def samples_pass(release: LiveRelease, result: Result) -> None:
+    samples = defaultdict(list)
+    for slug, version, marked in live_samples():
+        samples[slug, version].append(marked)
+    for rule in release.ruleset.rules:
+        outcomes = [run_sample(release.ruleset, rule, marked) for marked in samples[rule.id, rule.version]]
+        if not any(outcome.expected for outcome in outcomes):
+            result.fail(_("%(rule)s has no positive sample."), rule=rule.id)
+        if all(outcome.expected for outcome in outcomes):
+            result.fail(_("%(rule)s has no negative sample."), rule=rule.id)
+        if failing := sum(not outcome.passed for outcome in outcomes):
+            result.fail(_("%(rule)s: samples that fail: %(n)s."), rule=rule.id, n=failing)
+    result.note(_("Samples run on the live release: %(n)s."), n=sum(map(len, samples.values())))

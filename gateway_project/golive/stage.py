@@ -1,0 +1,151 @@
+"""A rehearsal gateway: the real `serve` in a child process, with a copy of the live release.
+
+Its database, audit, log, keys and model are its own. It is never given UPSTREAM_URL or UPSTREAM_API_KEY.
+"""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from gateway_project.chat.outgoing import allowed_models
+from gateway_project.golive.answer import Answer
+from gateway_project.golive.ticket import Ticket, ticket_for
+from gateway_project.local import LocalGateway
+from gateway_project.standin import MODEL, Received, Responder, StandIn, answering
+from rules import release_format
+from rules.inventory.policy import EntryPolicy
+from rules.models import Release
+
+WAIT_SECONDS = 60
+# Added to the copy, since a real entry point may block what the load's tickets hold. No real ID has a colon.
+LOAD_POLICY = EntryPolicy(slug="go-live:load")
+
+
+class StageError(Exception):
+    """The rehearsal can't go on. The message is for the report."""
+
+
+@dataclass(frozen=True, repr=False)
+class Actor:
+    """A caller in the rehearsal."""
+
+    policy: EntryPolicy
+    key: str
+    has_scope: bool
+
+    @property
+    def may_reveal(self) -> bool:
+        return self.has_scope and self.policy.may_reveal
+
+    @property
+    def model(self) -> str:
+        return next(iter(allowed_models(self.policy)), MODEL)
+
+    @property
+    def ticket(self) -> Ticket:
+        return ticket_for(self.policy)
+
+
+def echo(received: Received) -> str:
+    return str(received.json["messages"][-1]["content"])
+
+
+class Stage:
+    def __init__(self, gateway: LocalGateway, model: StandIn, actors: list[Actor]) -> None:
+        self.gateway = gateway
+        self.model = model
+        # Two for each entry point that is switched on.
+        self.actors = [actor for actor in actors if actor.policy != LOAD_POLICY]
+        self.loader = next(actor for actor in actors if actor.policy == LOAD_POLICY)
+        self.streams = [False, True] if settings.GATEWAY_STREAMING else [False]
+        # The protocol is the same at every entry point, so one of them stands for all, revealing if any does.
+        self.pair = sorted(self.actors, key=lambda actor: not actor.policy.may_reveal)[:2]
+
+    def ask(
+        self, actor: Actor, fields: dict[str, Any], model: Responder | None = None, stream: bool = False
+    ) -> Answer:
+        self.model.received.clear()
+        self.model.respond = model or answering(echo)
+        body = {"model": actor.model, "stream": stream} | fields
+        answer = self.send(actor.key, "POST", "/v1/chat/completions", json.dumps(body))
+        answer.sent = list(self.model.received)
+        return answer
+
+    def send(self, key: str, method: str, path: str, body: str | None = None) -> Answer:
+        with closing(HTTPConnection("127.0.0.1", self.gateway.port, timeout=WAIT_SECONDS)) as connection:
+            headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+            connection.request(method, path, body, headers)
+            reply = connection.getresponse()
+            return Answer(reply.status, {k.lower(): v for k, v in reply.getheaders()}, reply.read().decode())
+
+    def audit_rows(self) -> dict[str, dict[str, Any]]:
+        lines = _manage(self.gateway, "export_audit").splitlines()
+        return {row["request_id"]: row for row in map(json.loads, lines)}
+
+    def log_through(self, answer: Answer) -> str:
+        """A request is logged just after its reply."""
+        _wait_for(lambda: answer.request_id in self.gateway.log())
+        return self.gateway.log()
+
+
+@contextmanager
+def rehearse(release: Release) -> Iterator[Stage]:
+    policies = {slug: p for slug, p in release_format.entry_points_of(release).items() if p.enabled}
+    if not policies:
+        raise StageError(_("No entry point is switched on, so there is nothing to rehearse."))
+    policies[LOAD_POLICY.slug] = LOAD_POLICY
+    content = release_format.encode(release_format.rules_of(release), policies)
+    with (
+        TemporaryDirectory(prefix="pii-gateway-golive-") as folder,
+        StandIn() as model,
+        LocalGateway(Path(folder), model.url, **_shared_settings()) as gateway,
+    ):
+        # The new database has published a release 1 of its own, and the highest number is live.
+        copy = {"number": release.number + 1, "content": content, "digest": release_format.digest_of(content)}
+        given = json.dumps({"release": copy, "entry_points": list(policies)})
+        code = "from gateway_project.golive.seed import seed; seed()"
+        keys = json.loads(_manage(gateway, "shell", "--no-imports", "-c", code, stdin=given))
+        actors = [
+            Actor(policies[slug], key, has_scope)
+            for slug, pair in keys.items()
+            for key, has_scope in zip(pair, (False, True), strict=True)
+        ]
+        stage = Stage(gateway, model, actors)
+        _wait_for(lambda: f'"event":"release_loaded","release":{copy["number"]}}}' in gateway.log())
+        _wait_for(lambda: stage.send(actors[0].key, "GET", "/v1/models").status == 200)
+        yield stage
+
+
+def _shared_settings() -> dict[str, Any]:
+    """Those that shape a request or its reply."""
+    return {
+        "ALLOWED_MODELS": ",".join(settings.ALLOWED_MODELS) or MODEL,
+        "UPSTREAM_AUTH_HEADER": settings.UPSTREAM_AUTH_HEADER,
+        "UPSTREAM_EXTRA_BODY": json.dumps(settings.UPSTREAM_EXTRA_BODY),
+        "GATEWAY_PLACEHOLDER_INSTRUCTION": str(settings.GATEWAY_PLACEHOLDER_INSTRUCTION),
+        "GATEWAY_STREAMING": str(settings.GATEWAY_STREAMING),
+    }
+
+
+def _manage(gateway: LocalGateway, *args: str, stdin: str = "") -> str:
+    done = gateway.manage(*args, stdin=stdin)
+    if done.returncode:
+        raise StageError(_("The rehearsal gateway could not run `%(command)s`.") % {"command": args[0]})
+    return done.stdout
+
+
+def _wait_for(condition: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + WAIT_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            raise StageError(_("The rehearsal gateway did not respond in time."))
+        time.sleep(0.05)

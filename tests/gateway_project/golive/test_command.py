@@ -1,0 +1,70 @@
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.urls import reverse
+
+from gateway_project.golive import run
+from gateway_project.golive.models import Run
+from gateway_project.golive.report import check
+from rules import builtin
+from rules.errors import ReleaseError
+from rules.roles import COMPLIANCE, RULE_OWNER
+from tests.rules.inventory.helpers import make_live, person
+
+TRACES = """
+    from django.apps import apps
+    print({model._meta.label: model.objects.count() for model in apps.get_models()})
+"""
+
+
+def test_a_ready_installation_passes_and_is_left_as_it_was(start_gateway, upstream, tmp_path):
+    gateway = start_gateway(GATEWAY_REVEAL_CALLER_TOKEN="", GATEWAY_BEHIND_TLS_PROXY="true")
+    before = gateway.shell(f"    from tests.rules.inventory.helpers import make_ready; make_ready(){TRACES}")
+    evidence = tmp_path / "evidence.html"
+    done = gateway.manage("golive", "--html", str(evidence))
+    assert (done.returncode, done.stdout.count("PASS"), done.stderr) == (0, len(run.ALL), ""), done.stdout
+    html = evidence.read_text()
+    assert "Ready to go live" in html
+    assert "P99" in html
+    assert not any(reference in html for reference in ("src=", "href=", gateway.masked_token))
+    assert upstream.received == []
+    assert gateway.shell(TRACES) == before
+
+
+def test_without_a_release_it_exits_1_with_a_remedy_for_each_failure(db, monkeypatch, tmp_path):
+    def no_release():
+        raise ReleaseError("Release 7 doesn't match its digest.")
+
+    monkeypatch.setattr(run.live, "current", no_release)
+    out = StringIO()
+    with pytest.raises(SystemExit, match="1"):
+        call_command("golive", "--html", tmp_path / "evidence.html", stdout=out)
+    assert out.getvalue().count("FAIL") == out.getvalue().count("Remedy:") > len(run.ON_STAGE)
+    assert "match its digest" in (tmp_path / "evidence.html").read_text()
+
+
+def test_a_file_that_can_not_be_written_is_reported_before_the_run(tmp_path):
+    with pytest.raises(CommandError, match="Can't write"):
+        call_command("golive", "--html", tmp_path / "missing" / "evidence.html")
+
+
+def test_the_page_checks_permissions_escapes_text_and_notices_a_new_release(db, client, monkeypatch):
+    builtin.install()
+    make_live({"enabled": False})
+    markup = check("markup", "Title", "Remedy")(lambda nothing, result: result.fail("<b>100%</b>"))
+    monkeypatch.setattr(run, "ON_SETTINGS", [markup])
+    monkeypatch.setattr(run, "ON_RECORDS", [])
+    url = reverse("admin:golive_run_changelist")
+
+    client.force_login(person("reviewer", COMPLIANCE))
+    page = client.post(url, follow=True).text
+    evidence = reverse("admin:golive_run_evidence", args=[Run.objects.get().pk])
+    for text in (page, client.get(evidence).text):
+        assert "&lt;b&gt;100%&lt;/b&gt;" in text
+    assert "did not check it" not in page
+    make_live({"enabled": True})
+    assert "did not check it" in client.get(url).text
+
+    client.force_login(person("owner", RULE_OWNER))
+    assert {reply.status_code for reply in (client.get(url), client.post(url), client.get(evidence))} == {403}
