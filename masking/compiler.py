@@ -5,9 +5,10 @@ from weakref import WeakValueDictionary
 from masking.boundaries import BOUNDARIES
 from masking.detectors import DETECTORS
 from masking.errors import RuleError, ScanError
-from masking.matchers import DetectorMatcher, Matcher, PatternMatcher, TermMatcher
+from masking.matchers import DetectorMatcher, Matcher, TermMatcher
 from masking.normalize import plain
 from masking.rule import Rule
+from masking.search import PatternMatcher
 from masking.tokens import DATA_CLASS
 from masking.validators import VALIDATORS
 

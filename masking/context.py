@@ -9,104 +9,131 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from masking.normalize import BARRIER, plain
-from masking.patterns import ANYWHERE, AT_START, Match, compile_match
+from masking.patterns import ANYWHERE, AT_START, WHOLE, Match, Span, compile_match
 
 REACH = 120  # Bytes.
 
 _SUFFIX = r"(?:s|_?(?:no|nr|num|number|id|code|sn)s?)?"
+_NUMBERED = r"s?[ _-]?(?:#|(?:no|nr|num)\.|(?:no|nr|num|number|id|code|sn|ref|reference)s?\b)"
 _LINK = r"""[ \t:=#"'*_\[(<>【「]|号|號|码|碼|是|为|為|(?:no|nr|num)\.?|numbers?|ids?|code|is|are|was"""
-_LABEL = rf"(?:[.-]|(?:{_LINK}){{0,8}}(?:: ?\r?\n[ \t]*)?)"
-_LISTED = r"(?:\d{6,}(?:、|和|,? and |,? or |, )){0,4}"
-_URL = rf"(?:{_SUFFIX}|(?:\.[a-z0-9-]+){{2,4}})(?:/(?:details?|view|info|show))?(?:/|(?:\.html?)?\?id=)"
-# Up to about five English words or eight Chinese characters, with no other number and no full stop.
-_WORDS = r"""(?:[a-z \t:=#"'*_()\[\]<>|/?-]{0,28}|[^0-9\n。!;.,]{0,9})"""
-_CLAUSE = rf"{_WORDS}(?:[.,][ :是为]{{0,2}}|, ?(?:it's|it is|which is|号码是?|就是) ?:?)?"
+_LABEL = rf"(?:[.-]|(?:{_LINK})*(?:: ?\r?\n[ \t]*)?)"
+_LISTED = r"(?:\d+(?:、|和|,? and |,? or |, ))*"
+_URL = rf"(?:{_SUFFIX}|(?:\.[a-z0-9-]+)+)(?:/(?:details?|view|info|show))?(?:/|(?:\.html?)?\?id=)"
+# In `the phone on the order is …`, the label is the phone.
+_OWNER = r"[a-z ]{0,20} (?:on|for|with|of|in|under) (?:the|my|this|that|our|your) [a-z]+(?: is| was|:) *"
+# One word, or a few that end in a link such as `is`, with no other number and no full stop.
+_ENGLISH = r"[a-z ,'()?]{0,28}(?:\b(?:is|was|are|it's|at|on|to|via|me|us|number|no)\b|:)| ?[a-z]{0,10}"
+_CHINESE = r"[^0-9\n。!;.]{0,12}[是为為:号號码碼打成到]|[^\x00-\x7f。]{0,4}"
+_MARKS = r"""[ \t:=#"'*_()\[\]<>|/?,.-]*"""
 _ANSWER = (
-    r"(?:[^0-9\n。.]{0,24}[?:]|[^0-9\n。.]{0,8}[。.]?)[ \r]*\n\s{0,4}(?:[a-z ,':]{0,14}|[^0-9\n。!?;.]{0,5})"
+    r"(?:[^0-9\n。.]{0,24}[?:]|[^0-9\n。.]{0,8}[。.]?)[ \r]*\n\s*(?:[a-z ,':]{0,14}|[^0-9\n。!?;.]{0,5})"
 )
-_LIST = r"(?:[a-z]{0,2}[0-9][0-9 ()x-]{5,22}(?:[,、/;]|或者?|和|or|and) ?){0,3}"
+_LIST = r"(?:[a-z]{0,2}[0-9][0-9 ()x-]{4}[0-9 ()x-]+(?:[ ,、/;]|或者?|和|or|and) ?)*"
 _IS_MY = (
     r"[ (,-]{0,2}(?:(?:这|這|就)?是(?:我|他|她)?的?新?|(?:that's |is )(?:(?:my|his|her|our|the) (?:new )?)?)"
 )
-_NUMBERS = re.compile(rb"\d{6,}").findall
+
+# What may stand between a word for and its value.
+_LABEL_GAP = compile_match(f"(?i){_LABEL}|{_OWNER}")
+_CUE_GAP = compile_match(f"(?i)(?:{_LABEL}|{_OWNER}|(?:{_ENGLISH}|{_CHINESE}){_MARKS}|{_ANSWER}){_LIST}")
+_NUMBERS = re.compile(rb"\d{2,}").findall
 
 
 def _cue(words: Sequence[str]) -> str:
-    """A Latin word stands whole, or as part of a field name such as customerPhone or phone_no."""
-    latin, humps, others = [], [], []
+    """A Latin word stands whole, or as part of a field name such as customerPhone or phone_no.
+
+    `order #` stands for `order number`, `order no`, `orderId` and the like.
+    """
+    latin, humps, numbered, choices = [], [], [], []
     for word in plain(words):
-        source = "[ _-]?".join(re.escape(piece) for piece in word.decode().split())
-        if word[:1].isalpha() and word[-1:].isalpha():
+        source = "[ _-]?".join(re.escape(piece) for piece in word.removesuffix(b" #").decode().split())
+        if word.endswith(b" #"):
+            numbered.append(source)
+        elif word[:1].isalpha() and word[-1:].isalpha():
             latin.append(source)
-            humps += [source.capitalize()] * (len(word) > 3 and word.isalpha())
+            if len(word) > 3 and word.isalpha():
+                humps.append(source.capitalize())
         else:
-            others.append(r"\b" * word[:1].isalnum() + source)
-    starts = [rf"(?:\b|_)(?:{'|'.join(latin)})"] * bool(latin) + [f"(?-i:{'|'.join(humps)})"] * bool(humps)
-    whole = [rf"(?:{'|'.join(starts)}){_SUFFIX}(?:\b|_)"] * bool(starts)
-    return f"(?:{'|'.join(whole + others)})"
+            choices.append(rf"\b{source}" if word[:1].isalnum() else source)
+    for template, sources in (
+        (rf"(?:\b|_)(?:%s){_SUFFIX}(?:\b|_)", latin),
+        (rf"(?-i:%s){_SUFFIX}\b", humps),
+        (rf"(?:\b|_)(?:%s){_NUMBERED}", numbered),
+    ):
+        if sources:
+            choices.append(template % "|".join(sources))
+    return f"(?:{'|'.join(choices)})"
 
 
-@lru_cache(maxsize=256)
-def _supporting(words: tuple[str, ...]) -> tuple[Match, Match, Match]:
-    """Matches for a label, for a cue further back, and for a cue after the value."""
+@lru_cache(maxsize=64)
+def _supporting(words: tuple[str, ...]) -> tuple[Match, Match]:
+    """Matches for one of the words anywhere, and for one that follows its value."""
     cue = _cue(words)
-    return (
-        compile_match(f"(?i){cue}{_LABEL}$", "context_for"),
-        compile_match(f"(?i){cue}(?:{_CLAUSE}|{_ANSWER}){_LIST}$", "context_for"),
-        compile_match(rf"(?i){_IS_MY}{cue}|[ (-]{{1,2}}{cue} ?(?:[\n,)]|$)", "context_for"),
-    )
+    after = rf"(?i){_IS_MY}{cue}|[ (-]{{1,2}}{cue} ?(?:[\n,)]|$)"
+    return compile_match(f"(?i){cue}", "context_for", longest=True), compile_match(after, "context_for")
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def _opposing(words: tuple[str, ...]) -> tuple[Match, Match]:
-    """Matches for a label, and for one of the words anywhere."""
-    cue = _cue([word.rstrip("/") or word for word in words if not word.endswith("/")] or words)
-    source = f"{cue}{_LABEL}{_LISTED}"
+    """Matches for one of the words anywhere, and for a label at the end of the text."""
+    cue = _cue([word for word in words if not word.endswith("/")] or words)
+    label = f"{cue}{_LABEL}{_LISTED}"
     if paths := [re.escape(word[:-1]) for word in words if word.endswith("/")]:
-        source += f"|[/.](?:{'|'.join(paths)}){_URL}"
-    return compile_match(f"(?i)(?:{source})$", "context_against"), compile_match(
-        f"(?i){cue}", "context_against"
+        label += f"|[/.](?:{'|'.join(paths)}){_URL}"
+    return compile_match(f"(?i){cue}", "context_against"), compile_match(
+        f"(?i)(?:{label})$", "context_against"
     )
-
-
-def _find(match: Match, data: bytes, start: int = 0) -> tuple[int, int]:
-    return match(ANYWHERE, data, start, len(data))[0]
 
 
 class Context:
     def __init__(self, words_for: tuple[str, ...], words_against: tuple[str, ...]) -> None:
-        self._label, self._near, self._after = _supporting(words_for) if words_for else (None, None, None)
-        self._against, self._rival = _opposing(words_against) if words_against else (None, None)
+        self._cue, self._after = _supporting(words_for) if words_for else (None, None)
+        self._rival, self._against = _opposing(words_against) if words_against else (None, None)
+
+    def next_cue(self, data: bytes, position: int) -> Span:
+        return self._cue(ANYWHERE, data, position, len(data))[0] if self._cue else (-1, -1)
+
+    def _last_cue(self, data: bytes, start: int) -> tuple[bytes, int, int]:
+        """The text before `start`, and the span in it of the nearest word for."""
+        before = data[start - REACH if start > REACH else 0 : start]
+        first = last = -1
+        while self._cue and (span := self._cue(ANYWHERE, before, max(last, 0), len(before))[0])[0] >= 0:
+            first, last = span
+        return before, first, last
+
+    def _label_length(self, data: bytes, start: int) -> int:
+        before, first, last = self._last_cue(data, start)
+        return (
+            len(before) - first
+            if first >= 0 and _LABEL_GAP(WHOLE, before, last, len(before))[0][0] >= 0
+            else 0
+        )
+
+    def labels(self, data: bytes, start: int) -> bool:
+        return self._label_length(data, start) > 0
+
+    def supports(self, data: bytes, start: int, end: int) -> bool:
+        before, first, last = self._last_cue(data, start)
+        if first >= 0:
+            before, size = before.replace(BARRIER, b" "), len(before)
+            # A word against that comes after the cue takes the value over.
+            rivalled = self._rival and self._rival(ANYWHERE, before, last, size)[0][0] >= 0
+            if (_LABEL_GAP if rivalled else _CUE_GAP)(WHOLE, before, last, size)[0][0] >= 0:
+                return True
+        return self._follows(data, end)
 
     def opposes(self, data: bytes, start: int, end: int) -> bool:
         if self._against is None:
             return False
         before = data[start - REACH if start > REACH else 0 : start]
-        against = self._against(ANYWHERE, before, 0, len(before))[0][0]
-        if against < 0:
+        label = self._against(ANYWHERE, before, 0, len(before))[0][0]
+        if label < 0:
             return False
         # A label carries over a list only to numbers of the same length.
-        if any(len(number) != end - start for number in _NUMBERS(before, against)):
+        if not before.endswith((b"/", b"=")) and any(len(n) != end - start for n in _NUMBERS(before, label)):
             return False
         # The longer label wins: 身份证编号 is not just any 编号.
-        if self._label and 0 <= _find(self._label, before)[0] <= against:
-            return False
-        return not self._follows(data, end)
-
-    def labels(self, data: bytes, start: int) -> bool:
-        return self._label is not None and _find(self._label, data[max(start - REACH, 0) : start])[0] >= 0
-
-    def supports(self, data: bytes, start: int, end: int) -> bool:
-        if self._near is None:
-            return False
-        before = data[start - REACH if start > REACH else 0 : start].replace(BARRIER, b" ")
-        cue = self._near(ANYWHERE, before, 0, len(before))[0][0]
-        # A word against that comes after the cue takes the value over.
-        while cue >= 0 and self._rival and (rival := _find(self._rival, before, cue + 1)[1]) >= 0:
-            if self.labels(data, start):
-                return True
-            cue = _find(self._near, before, rival)[0]
-        return cue >= 0 or self._follows(data, end)
+        return self._label_length(data, start) < len(before) - label and not self._follows(data, end)
 
     def _follows(self, data: bytes, end: int) -> bool:
         after = data[end : end + REACH]

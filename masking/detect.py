@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from masking.compiler import compile_rule
 from masking.findings import Candidate, Finding, Reason, Verdict
-from masking.matchers import Matcher, PatternMatcher
+from masking.matchers import Matcher, Scan
 from masking.normalize import View
 from masking.overlaps import apart_from, resolve
 from masking.patterns import PatternSet
 from masking.repeats import find_repeats
 from masking.rule import CREDENTIAL, Rule
+from masking.search import PatternMatcher
 
 __all__ = ["Finding", "Reason", "Ruleset", "Verdict"]
 
@@ -22,23 +23,24 @@ class _Group:
     def __init__(self, matchers: Sequence[Matcher]) -> None:
         patterns = [matcher for matcher in matchers if isinstance(matcher, PatternMatcher)]
         batches = [patterns[i : i + _PATTERNS_PER_SET] for i in range(0, len(patterns), _PATTERNS_PER_SET)]
-        self._sets = [(PatternSet([matcher.pattern for matcher in batch]), batch) for batch in batches]
+        self._sets = [(PatternSet([matcher.trigger for matcher in batch]), batch) for batch in batches]
         self._others = [matcher for matcher in matchers if not isinstance(matcher, PatternMatcher)]
 
     def scan(self, view: View, dropped: list[Candidate] | None = None) -> list[Candidate]:
-        kept: list[Candidate] = []
+        scan = Scan(view, dropped)
         for patterns, matchers in self._sets:
-            for index in patterns.occurring(view.data):
-                matchers[index].scan(view, kept, dropped)
+            # An explanation also shows the matches that lack their cue.
+            for index in patterns.occurring(view.data) if dropped is None else range(len(matchers)):
+                matchers[index].scan(scan)
         for matcher in self._others:
-            matcher.scan(view, kept, dropped)
-        return kept
+            matcher.scan(scan)
+        return scan.kept
 
 
 class Ruleset:
     def __init__(self, rules: Iterable[Rule]) -> None:
         self.rules = tuple(rules)
-        matchers = [compile_rule(rule) for rule in self.rules]
+        matchers = sorted(map(compile_rule, self.rules), key=lambda matcher: -matcher.rule.priority)
         self._credentials = _Group([matcher for matcher in matchers if matcher.rule.data_class == CREDENTIAL])
         self._values = _Group([matcher for matcher in matchers if matcher.rule.data_class != CREDENTIAL])
 

@@ -1,5 +1,6 @@
 """A pack is a TOML file of rules, each beside its samples."""
 
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterable
@@ -55,12 +56,15 @@ def dump_pack(rules: Iterable[Rule]) -> str:
 @cache
 def _builtin() -> tuple[Rule, ...]:
     paths = sorted(_BUILTIN.rglob("*.toml"))
-    return tuple(
-        msgspec.structs.replace(
-            rule, context_for=_words(rule.context_for), context_against=_words(rule.context_against)
-        )
-        for path in paths
-        for rule in parse_pack(path.read_text(encoding="utf-8"))
+    return tuple(_expand(rule) for path in paths for rule in parse_pack(path.read_text(encoding="utf-8")))
+
+
+def _expand(rule: Rule) -> Rule:
+    return msgspec.structs.replace(
+        rule,
+        pattern=re.sub(r"(?:\A|\n) {4}", "", rule.pattern),  # A long pattern goes on over indented lines.
+        context_for=_words(rule.context_for),
+        context_against=_words(rule.context_against),
     )
 
 

@@ -1,7 +1,7 @@
 """RE2, called through its native layer on UTF-8 bytes: the Python wrapper costs several times a match."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 from typing import Any
 
@@ -20,6 +20,8 @@ WHOLE = _re2.RE2.Anchor.ANCHOR_BOTH
 
 _SET_MEMORY = 24 << 20
 _GROUP_NAME = re.compile(r"(?<!\\)\(\?P?<(\w+)>")
+_TRIGGER = "(?P<trigger>"
+_ESCAPE_CLASS_OR_BRACKET = re.compile(r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]])*\]|[()]")
 _LAZY = re.compile(r"(?<!\\)[*+?}]\?")
 _ESCAPE_OR_LOOKAROUND = re.compile(r"\\.|\(\?<?[=!]", re.DOTALL)
 _LOOKAROUND = "Lookahead and lookbehind are not supported. Use the boundary and the context words instead."
@@ -41,8 +43,8 @@ def _options(longest: bool = False) -> Any:
     return options
 
 
-def compile_match(source: str, field: str = "pattern") -> Match:
-    match: Match = _compile(source, field).Match
+def compile_match(source: str, field: str = "pattern", longest: bool = False) -> Match:
+    match: Match = _compile(source, field, longest).Match
     return match
 
 
@@ -58,14 +60,31 @@ def _compile(source: str, field: str, longest: bool = False) -> Any:
     return compiled
 
 
+def _triggers(source: str) -> Iterator[str]:
+    for opening in re.finditer(re.escape(_TRIGGER), source):
+        depth = 1
+        for token in _ESCAPE_CLASS_OR_BRACKET.finditer(source, opening.end()):
+            depth += {"(": 1, ")": -1}.get(token[0], 0)
+            if not depth:
+                yield f"(?:{source[opening.end() : token.start()]})"
+                break
+
+
 class Pattern:
-    """A rule's pattern. A group named `value` narrows the span, and the validator reads one named `checked`."""
+    """A rule's pattern, in which three group names have a meaning.
+
+    `value` narrows the span. `checked` is what the validator reads. `trigger` marks a cheap piece that every
+    match holds, which then stands for the pattern in a PatternSet.
+    """
 
     def __init__(self, source: str, ignore_case: bool) -> None:
-        self.source = ("(?mi)" if ignore_case else "(?m)") + source
+        flags = "(?mi)" if ignore_case else "(?m)"
+        triggers = "|".join(_triggers(source))
+        source = source.replace(_TRIGGER, "(?:")
         # Of `\d{15}|\d{18}`, the longer alternative is the one that a boundary lets through.
         longest = "<value>" not in source and not _LAZY.search(source)
-        compiled = _compile(self.source, "pattern", longest)
+        compiled = _compile(flags + source, "pattern", longest)
+        self.trigger = flags + (triggers or source)
         names = _GROUP_NAME.findall(source)  # RE2 reports a repeated name only once.
         if len(names) != compiled.NumberOfCapturingGroups():
             names = [name.decode() for name, _ in sorted(compiled.NamedCapturingGroups(), key=itemgetter(1))]
@@ -80,15 +99,14 @@ class Pattern:
 class PatternSet:
     """Tells in one pass which of many patterns occur in a text."""
 
-    def __init__(self, patterns: Sequence[Pattern]) -> None:
+    def __init__(self, patterns: Sequence[str]) -> None:
         options = _options()
         options.max_mem = _SET_MEMORY
         self._size = len(patterns)
         self._set = _re2.Set(ANYWHERE, options)
-        for pattern in patterns:
-            self._set.Add(pattern.source.encode())
-        # RE2 reports a failure as "no match", so one pattern always matches.
-        self._usable = self._set.Add(b"^") == self._size and self._set.Compile()
+        # RE2 reports a failure as "no match", so the last pattern always matches.
+        indexes = [self._set.Add(pattern.encode()) for pattern in (*patterns, "^")]
+        self._usable = -1 not in indexes and self._set.Compile()
 
     def occurring(self, data: bytes) -> Sequence[int]:
         """Indexes of the patterns that occur, or of them all where RE2 can't tell."""

@@ -10,6 +10,9 @@ _NOT_DIGITS = re.compile(r"\D+")
 _CHINESE_MOBILE = re.compile(r"(?:86|086|0)?(1[3-9]\d{9})")
 _AMERICAN = re.compile(r"1[ .-]?\(?\d{3}[ .)-]{1,2}\d{3}[ .-]\d{4}")
 _DIALLED_ABROAD = re.compile(r"\(?00|011[ -]|\(?852\D")
+# Shapes that references, tracking numbers and dimensions share with phone numbers.
+_UNMARKED = re.compile(r"\d+|\d{4} \d{4} \d{4}")
+_MEASURES = re.compile(r"\d\d0 \d\d0 \d{3}0")
 _COUNTRIES = frozenset(map(str, COUNTRY_CODE_TO_REGION_CODE))
 
 
@@ -49,7 +52,7 @@ def is_possible_phone(value: str) -> bool:
     country, national, _ = split_phone(value)
     if not country or len(national) < 6:
         return False
-    if value.isdigit():  # 00 and bare digits may just as well be a padded reference.
+    if _UNMARKED.fullmatch(value):
         return _is_assigned(country, national)
     if country == "86" and _CHINESE_MOBILE.match(national):
         return len(national) == 11
@@ -63,8 +66,9 @@ def is_national_phone(value: str) -> bool:
     if not national.strip("0"):
         return False
     if national[0] != "0":
-        return len(number) - len(national) > 1 or _is_assigned("1", national[-10:])
-    if number != national or (len(national) == 11 and national[1] == "7"):
+        grouped = len(number) - len(national) > 1 and not _MEASURES.fullmatch(number)
+        return grouped or _is_assigned("1", national[-10:])
+    if not _UNMARKED.fullmatch(number) or (len(national) == 11 and national[1] == "7"):
         return True
     return _is_assigned("86", national) or _is_assigned("44", national)
 

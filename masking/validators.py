@@ -35,7 +35,10 @@ def luhn(value: str) -> bool:
 
 
 def bank_card(value: str) -> bool:
-    return bool(_ISSUED.fullmatch(value.encode().translate(None, _NOT_DIGITS))) and luhn(value)
+    if not (_ISSUED.fullmatch(value.encode().translate(None, _NOT_DIGITS)) and luhn(value)):
+        return False
+    # Two more digits after a whole card are the month in which it expires.
+    return not (value[-3] == " " and len(_digits(value)) == 18 and luhn(value[:-3]))
 
 
 def resident_id(value: str) -> bool:
