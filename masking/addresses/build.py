@@ -14,6 +14,7 @@ from pathlib import Path
 from masking.addresses.words import LEXICON, written_words
 
 COMMON = 60  # Occurrences in jieba's corpus.
+COMMON_NOUN = 200
 VERY_COMMON = 1500
 FUNCTION_TAGS = {"r", "d", "c", "p", "u", "y", "e", "t", "df", "rr", "rz"}
 PROSE_TAGS = FUNCTION_TAGS | {"v", "vd", "ad", "i", "l"}
@@ -42,19 +43,25 @@ def divisions() -> Iterator[tuple[str, str]]:
 
 def dictionary_words() -> Iterator[tuple[str, str]]:
     """Words of running prose, and words in which a marker character marks no place (道歉, 型号)."""
-    letters = {word: tag for word, tag in written_words("chinese").items() if len(word) == 1}
+    written = written_words("chinese")
+    markers = tuple(word for word, tag in written.items() if tag in "TREO" and len(word) > 1)
     for line in source_lines("jieba", "jieba/dict.txt"):
         word, count, part = line.split()
-        tags = [letters.get(character, "n") for character in word]
+        tags = [written.get(character, "n") for character in word]
         # A word such as 在建 would swallow the first character of the name in 在建设路.
-        if not 2 <= len(word) <= 4 or int(count) < COMMON or tags[0] in "xk" or "1" in tags[:1]:
+        if not 2 <= len(word) <= 4 or int(count) < COMMON or tags[0] in "xjk1":
+            continue
+        # These would hide a marker: 有限公司, 许村镇, 3楼上门.
+        if word.endswith((*markers, "镇", "厂")) or (tags[0].isupper() and word[1] in "上下"):
             continue
         if part in FUNCTION_TAGS and int(count) >= VERY_COMMON and not any(map(str.isupper, tags)):
             yield word, "x"
-        elif part in PROSE_TAGS and "x" not in tags and "k" not in tags:
+        elif part in PROSE_TAGS and set(tags).isdisjoint("xjk"):
             yield word, "r" if word[-1] in "路街巷" else "v"
+        elif part in ("n", "vn", "a") and int(count) >= COMMON_NOUN and set(tags) <= set("nu"):
+            yield word, "v"
         elif part not in PROPER_TAGS and len(word) == 2 and any(tag in "QTRHBFG" for tag in tags):
-            yield word, "r" if word[-1] in "路街巷村" else "n"
+            yield word, "r" if word[-1] in "路街巷村" else "v"
 
 
 def simplified_forms() -> dict[str, str]:
@@ -66,7 +73,8 @@ def simplified_forms() -> dict[str, str]:
 def build() -> str:
     tags = dict(dictionary_words())
     for name, tag in sorted(divisions(), key=lambda pair: "dpDP".index(pair[1])):
-        if tag != "d" or name not in tags:  # 合作 and 同意 are words first and counties second.
+        # 合作 is a word first and a county second, and 镇宁 would hide the marker in 西周镇宁波.
+        if tag != "d" or not (name in tags or name[0] in "镇乡路"):
             tags[name] = tag
     words = {
         tag: " ".join(sorted(word for word in tags if tags[word] == tag))

@@ -1,18 +1,28 @@
 """Chinese text as a string of tags, one for each character. chinese.toml says what the tags mean.
 
-Beside those: 0 a digit, a a Latin letter, n any other Chinese character, v a verb or adverb that names
+Beside those: 0 a digit, a a Latin letter, n any other Chinese character, v an ordinary word that names
 also use (建设), and = the leading characters of a marker, whose tag stands on its last character.
 """
 
 import json
+import re
 import string
 
+import numpy as np
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
 from masking.addresses.words import LEXICON, written_words
 
 PLANE = 0x10000
-PUNCTUATION = {"-_—–~/#·之": "-", " \t\u3000": " ", ",，、\r\n": ",", "(（": "(", ")）": ")", ":：": ":"}
+PUNCTUATION = {"-_~/#·": "-", " \t": " ", ",、\r\n": ",", "(": "(", ")": ")", ":": ":"}
+# Phones, order numbers, dates, times and amounts are no part of an address.
+# In 7-2-1504, the first hyphen stands for 栋.
+SPECIAL_NUMBER = re.compile(
+    r"[0-9](?<![0-9]{2})(?:[0-9]{6,}|(?<=[014])[0-9]{2}[ -][0-9]{3,4}[ -][0-9]{4}|(?<=0)[0-9]{2,3}-[0-9]{7,8}"
+    r"|(?<=2)0[0-9]{2}(?:年|[-/][0-9]{1,2}[-/][0-9]{1,2}(?![0-9]))|[0-9]{0,4}[元块%]|(?<=第.)单元"
+    r"|[0-9]?(?:月(?:[0-9]{1,2}[号日])?|[日点个件天次台斤折岁]|[:.][0-9]+|分钟|小时)"
+    r"|(?<=[一-鿿].)(?<![号码].)[0-9]{0,2}(?P<building>-)(?=[0-9]{1,2}-[0-9]{3,4}(?![0-9-])))"
+)
 
 
 class Tagger:
@@ -21,8 +31,8 @@ class Tagger:
         words = {word: tag for tag, listed in lexicon["words"].items() for word in listed.split()}
         words |= written_words("chinese")
         self._simplified_of = dict(zip(lexicon["traditional"], lexicon["simplified"], strict=True))
-        # Strings indexed by code point are the smallest tables that str.translate takes.
-        self._simplified = "".join(self._simplified_of.get(c, c) for c in map(chr, range(PLANE)))
+        self._simplified = np.arange(PLANE, dtype="<u4")
+        self._simplified[_code_points(lexicon["traditional"])] = _code_points(lexicon["simplified"])
         self._character_tags = _character_tags(words)
         longer = [word for word in words if len(word) > 1]
         self._word_tags = [_spell(words[word], len(word)) for word in longer]
@@ -34,21 +44,32 @@ class Tagger:
         return characters + "".join(old for old, new in self._simplified_of.items() if new in characters)
 
     def tag(self, text: str) -> str:
-        text = text.translate(self._simplified)
-        tags = bytearray(text.translate(self._character_tags), "ascii", "replace")
+        points = self._simplified.take(_code_points(text), mode="clip")
+        text = points.tobytes().decode("utf-32-le")
+        tags = bytearray(self._character_tags.take(points).data)
         word_tags = self._word_tags
         for word, start, end in self._words.find_matches_as_indexes(text):
             tags[start:end] = word_tags[word]
+        for number in SPECIAL_NUMBER.finditer(text):
+            start, end = number.span()
+            if number.lastgroup:
+                tags[end - 1 : end] = b"B"
+            else:
+                tags[start:end] = b"." * (end - start)
         return tags.decode()
 
 
-def _character_tags(words: dict[str, str]) -> str:
-    tags = ["n" if 0x3400 <= point <= 0x9FFF else "." for point in range(PLANE)]
+def _code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "replace"), "<u4")
+
+
+def _character_tags(words: dict[str, str]) -> np.ndarray:
+    tags = np.full(PLANE, ord("."), np.uint8)
+    tags[0x3400:0xA000] = ord("n")
     singles = {word: tag for word, tag in words.items() if len(word) == 1}
     for characters, tag in (singles | PUNCTUATION | {string.digits: "0", string.ascii_letters: "a"}).items():
-        for character in characters:
-            tags[ord(character)] = tag
-    return "".join(tags)
+        tags[_code_points(characters)] = ord(tag)
+    return tags
 
 
 def _spell(tag: str, length: int) -> bytes:

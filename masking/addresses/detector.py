@@ -1,6 +1,7 @@
 """Runs both grammars over a text."""
 
 from masking.addresses import chinese, latin
+from masking.addresses.spans import merge
 
 # A search holds the GIL, so a long text is read in blocks. They overlap by more than any address is long.
 BLOCK = 32_768
@@ -15,10 +16,4 @@ def find_addresses(text: str, threshold: float) -> list[tuple[int, int]]:
         found += latin.find(text, start, end, threshold)
         if not text.isascii():
             found += chinese.find(text, start, end, threshold)
-    spans: list[tuple[int, int]] = []
-    for start, end in sorted(found):
-        if spans and start < spans[-1][1]:
-            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
-        else:
-            spans.append((start, end))
-    return spans
+    return merge(sorted(found))

@@ -3,7 +3,6 @@
 import re
 
 CERTAIN = 10
-CUE = 2  # "Ship to" or 地址 directly before the span.
 
 
 class Evidence:
@@ -11,11 +10,12 @@ class Evidence:
         """A part is its points, and a pattern over tags. It counts once."""
         self._parts = [(points, re.compile(pattern).search) for points, pattern in parts]
 
-    def reaches(self, threshold: float, tags: str, cued: bool) -> bool:
-        missing = round(threshold * CERTAIN, 6) - CUE * cued
+    def reaches(self, threshold: float, tags: str, cue: int) -> bool:
+        """`cue` is the points of the words before the span, such as "ship to" or 地址."""
+        missing = threshold * CERTAIN - cue
         for points, found_in in self._parts:
             if found_in(tags):
                 missing -= points
-                if missing <= 0:
+                if missing < 1e-6:
                     return True
         return False

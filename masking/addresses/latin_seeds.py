@@ -1,5 +1,6 @@
 """Finds the stretches of a text that may hold a Latin-script address: a telling word near a number."""
 
+import re
 import string
 from collections.abc import Iterator
 from itertools import product
@@ -8,8 +9,15 @@ from ahocorasick_rs import BytesAhoCorasick
 
 from masking.addresses.latin_tags import STREET_ENDINGS, WORDS
 
-BEFORE, AFTER = 64, 96  # How far an address may reach from a seed.
-LONGEST = 4096
+LEAD, LONGEST = 90, 240  # How far an address may reach before and after a seed.
+CUE_ROOM = 9
+# What no address holds: the end of a sentence or a message, Chinese, and the commonest words.
+PROSE = re.compile(
+    r"([ .!?;\0⺀-鿿](?:(?<![ .])|(?<=[a-z]{5}\.|.[0-9]{4}\.)\s"
+    r"|(?<= )(?:to|(?<![0-9] )(?<![0-9]. )at|is|I|[Ww]e|[Mm]y|it|for|but|from|was|you|[Pp]lease|with|that"
+    r"|this|not|so|has|have|can|will|when|until|before|if|as|be|are|were|our|your|he|she|they|there) ))"
+)
+LAST_PROSE = re.compile(f"(?s:.*){PROSE.pattern}")
 
 
 def _outline(character: str) -> int:
@@ -28,15 +36,20 @@ def outline(text: str) -> bytes:
 
 def _seeds() -> dict[bytes, tuple[int, int]]:
     """Each seed, with how far before and after it a digit must stand."""
-    reach = {"S": (36, 5), "T": (28, 0), "P": (8, 36), "G": (0, 6), "O": (0, 3), "C": (24, 0), "B": (0, 3)}
-    seeds = {f" {word} ": reach[tag] for word, tag in WORDS.items() if tag in reach}
+    reach = {"S": (36, 5), "P": (8, 36), "C": (24, 0), "G": (0, 6)}
+    reach |= dict.fromkeys("Ts", (28, 0)) | dict.fromkeys("OB", (0, 3))
+    seeds = {f" {word} ": reach[tag] for word, tag in WORDS.items() if tag in reach and word[0] != "*"}
     seeds |= {f"{ending} ": reach["G"] for ending in STREET_ENDINGS}
-    with_digit = [f" {word} 0000" for word, tag in WORDS.items() if tag in "Ae"]
+    with_digit = [f" {word}{gap}0000" for word, tag in WORDS.items() if tag in "Ae" for gap in (" ", ", ")]
+    with_digit += [f" {state} 00000" for state in ("ct", "de", "la", "ne")]  # Tagged as other words.
     with_digit += [f" {word} 0" for word in ("apt", "apartment", "flat", "unit", "suite", "room")]
-    with_digit += ["0 00000 ", "0  00000 ", "0  0000 ", "0 f "]
+    with_digit += ["0 f ", " hao "]
+    with_digit += [f"0{gap}{code} " for gap in (" ", ", ") for code in ("00000", "0000", "000 00", "00 000")]
     for first, second in product(string.ascii_lowercase, repeat=2):
-        with_digit += [f"0 0{first}{second} ", f"0{first} 0{second}0 "]
+        with_digit += [f"0{first} 0{second}0 ", f"0{first}0{second}0 "]
+        with_digit += [f" 0{first}{second} ", f"00{first}{second} "]
     seeds |= dict.fromkeys(with_digit, (0, 0))
+    seeds |= dict.fromkeys((" address ", " lives at ", " live at "), (0, 30))
     return {outline(seed): distances for seed, distances in seeds.items()}
 
 
@@ -47,16 +60,24 @@ ZERO = ord("0")
 
 
 def stretches(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Each runs from the prose before a seed to the prose after it, since tagging is the costly step."""
     view = b" " + outline(text[start:end]) + b" "
-    left = right = 0
+    covered = 0
     for seed, first, last in SEEDS.find_matches_as_indexes(view, overlapping=True):
-        before, after = REACH[seed]
-        if view.find(ZERO, first - before if first > before else 0, last + after) < 0:
+        if first < covered:
             continue
-        if first - BEFORE > right or right - left > LONGEST or not right:
-            if right:
-                yield start + left, min(start + right, end)
-            left = view.find(b" ", max(first - BEFORE, 0))
-        right = last + AFTER
-    if right:
-        yield start + left, min(start + right, end)
+        before, after = REACH[seed]
+        digit = view.rfind(ZERO, first - before if first > before else 0, last + after)
+        if digit < 0:
+            continue
+        seed_start, seed_end = start + first, start + max(last - 2, digit)
+        left = max(seed_start - LEAD, start)
+        if prose := LAST_PROSE.match(text, left, seed_start):
+            left = max(prose.start(1) - CUE_ROOM, start) if text[prose.start(1)] == " " else prose.end()
+        if prose := PROSE.search(text, seed_end, seed_end + LONGEST):
+            stop = prose.end()
+            covered = stop - start
+        else:  # A list of addresses. The one that is cut here is read again, whole.
+            stop = seed_end + LONGEST
+            covered = stop - start - LEAD
+        yield left, stop

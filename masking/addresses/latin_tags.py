@@ -1,8 +1,13 @@
 """Latin-script text as a string of tags, one for each token. latin.toml says what the tags of words mean.
 
-Beside those: W a capitalised word, w a lower-case one, l a single letter, n a house or unit number, 4, 5 and
-6 numbers of that many digits, o an ordinal, h a floor (12/F), u and i the halves of a British or Canadian
-postcode, p a whole one, and / a line break.
+Beside those:
+  W, w     a capitalised and a lower-case word       l     a single letter
+  v, b, q  T, B and P in lower case                  X     x with a capital
+  n        a house or unit number                    4 5 6 a number of that many digits
+  u, i     halves of a British or Canadian postcode  p     a whole postcode
+  r        the end of an Irish postcode              g     a measure (5GB)
+  o        an ordinal                                h     a floor (12/F)
+  /        a line break or a tab                     !     anything else
 """
 
 import re
@@ -10,25 +15,30 @@ import string
 
 from masking.addresses.words import written_words
 
-STREET_ENDINGS = (
-    *("straße", "strasse", "str", "weg", "platz", "gasse", "allee", "damm", "ufer", "markt", "chaussee"),
-    *("straat", "laan", "gracht", "kade", "plein", "singel", "dijk"),
-    *("gatan", "vägen", "gata", "veien", "vegen", "vej", "gade", "stræde", "katu", "tie", "kuja"),
-)
 WORDS = written_words("latin")
+STREET_ENDINGS = tuple(word.removeprefix("*") for word in WORDS if word.startswith("*"))
 
 _LETTER = "0-9A-Za-zªº°À-ÖØ-öø-ɏ"
 # A token takes the blanks before it, so that offsets are sums of lengths.
 TOKEN = re.compile(
-    rf"[ \t]*+(?:[Pp]\. ?[Oo]\b|[Cc]/(?![Oo])|[{_LETTER}]++(?:['’/-][{_LETTER}]++)*+|\r?\n[ >]*|[⺀-鿿]++|.)"
+    rf" *+(?:[Pp]\. ?[Oo]\b|[Cc]/(?![Oo])|[{_LETTER}]++(?:['’/-][{_LETTER}]++)*+"
+    r"|(?:\r?\n|\t)[ \t>]*+|[⺀-鿿]++|.)"
 )
-NUMBER = re.compile(
-    r"(?P<n>\d{1,3}[a-z]?|\d{4}[a-z])|(?P<_4>\d{4})|(?P<_5>(?:[a-z]{1,2}-)?\d{5}(?:-\d{4})?|\d\d-\d{3}|[a-z]{1,2}-\d{4})"
-    r"|(?P<_6>\d{6})|(?P<o>\d{1,3}(?:st|nd|rd|th|[ºª°][a-z]?|er|ème))|(?P<h>(?:\d{1,3}|[lu]?g)/f)"
-    r"|(?P<x>\d+(?:[ap]m|[gtm]b|kg|ml|[cm]m)|24/7)|(?P<i>\d[a-z][a-z\d])|(?P<u>[a-z]{1,2}\d[a-z\d]?)"
-    r"|(?P<p>[a-z]{1,2}\d[a-z\d]?-?\d[a-z][a-z\d]|\d{4}[a-z]{2}|[1-9]\d{3}-\d{3})"
-    r"|(?P<_n>[a-z]?\d{1,4}[a-z]?(?:[/-][a-z]?\d{1,4}[a-z]?){0,2}|[a-z]-\d{1,4}|\d{1,4}-[a-z])"
-)
+NUMBER_FORMS = [
+    ("4", r"\d{4}"),
+    ("5", r"(?:[a-z]{1,2}-)?\d{5}(?:-\d{4})?|\d\d-\d{3}|[a-z]{1,2}-\d{4}"),
+    ("6", r"\d{6}"),
+    ("o", r"\d{1,3}(?:st|nd|rd|th|[oºª°][a-z]?|er|ème)"),
+    ("h", r"(?:\d{1,3}|[lu]?g)/f"),
+    ("g", r"\d+(?:[ap]m|[gtm]b|kg|ml|[cm]m|hz|px)"),
+    ("x", r"24/7|\d{3}-\d{3}-\d{4}|20\d\d-\d\d-\d\d|\d\d?/\d\d?/20\d\d"),
+    ("i", r"\d[a-z][a-z\d]"),
+    ("u", r"[a-z]{1,2}\d[a-z\d]?"),
+    ("p", r"[a-z]{1,2}\d[a-z\d]?\d[a-z]{2}|[a-z]\d[a-z]-?\d[a-z]\d|\d{4}[a-z]{2}|[1-9]\d{3}-\d{3}"),
+    ("n", r"[a-z]?\d{1,4}[a-z]?(?:[/-][a-z]?\d{1,4}[a-z]?){0,2}|[a-z]-\d{1,4}|\d{1,4}-(?:[a-z]|iii?|hs)"),
+    ("r", r"[a-z\d]{4}"),
+]
+NUMBER = re.compile("|".join(f"({form})" for _, form in NUMBER_FORMS))
 
 
 def _known_tokens() -> dict[str, str]:
@@ -37,30 +47,37 @@ def _known_tokens() -> dict[str, str]:
         known |= dict.fromkeys((word, word.capitalize(), word.title(), word.upper()), tag)
         # An everyday word says more with a capital: "2 Mill Close", but not "2 shops close".
         if tag in "TBP":
-            known[word] = {"T": "s", "B": "b", "P": "q"}[tag]
+            known[word] = {"T": "v", "B": "b", "P": "q"}[tag]
+        elif tag in "xz":
+            known[word.capitalize()] = known[word.upper()] = "X" if tag == "x" else "W"
     known |= {str(number): "n" for number in range(1000)}
     known |= {mark: mark for mark in ",.#:()-"} | {"\n": "/", "\r\n": "/", "a": "a"}
     return known | {" " + token: tag for token, tag in known.items()}
 
 
-KNOWN = _known_tokens()
+class _Tags(dict[str, str]):
+    """An unknown token is tagged by its form, and never stored."""
+
+    def __missing__(self, token: str) -> str:
+        token = token.lstrip(" ")
+        return self.get(token) or _by_form(token)
+
+
+_tag_of = _Tags(_known_tokens()).__getitem__
 
 
 def tag(tokens: list[str]) -> str:
-    known = KNOWN.get
-    return "".join([known(token) or _unknown(token.lstrip(" \t")) for token in tokens])
+    return "".join(map(_tag_of, tokens))
 
 
-def _unknown(token: str) -> str:
-    if token in KNOWN:
-        return KNOWN[token]
+def _by_form(token: str) -> str:
     if token[0] > "ɏ":
         return "!"
     lower = token.lower()
     if not token.isalpha():
         if number := NUMBER.fullmatch(lower):
-            return str(number.lastgroup)[-1]
-        if token[0] in "\r\n":
+            return NUMBER_FORMS[(number.lastindex or 0) - 1][0]
+        if token[0] in "\r\n\t":
             return "/"
         if not lower.replace("-", "").replace("'", "").replace("’", "").isalpha():
             return "!"
