@@ -89,7 +89,10 @@ def measure(client):
     plan = re.search('name="plan" value="([^"]+)"', upload("csv", content.replace(b"desk-", b"copy-")).text)
     form = {"plan": html.unescape(plan[1]), "reason": "Benchmark"}
     saved = fastest("import as many new ones", lambda: client.post(url_of(EntryPoint, "import"), form))
-    assert saved.status_code == 302
+    keys = ",".join(str(proposal.pk) for proposal in Proposal.objects.pending())
+    approve = f"{url_of(Proposal, 'approve')}?ids={keys}"
+    approved = fastest("approve every proposal", lambda: client.post(approve, {"reason": "Benchmark"}))
+    assert saved.status_code == approved.status_code == 302
 
 
 def main():

@@ -86,7 +86,7 @@ def test_a_wrong_declared_range_hides_no_rows():
         ("a.xlsx", lambda: with_sheet(lambda xml: b'<!DOCTYPE w [<!ENTITY a "a">]>' + xml), "readable"),
         ("a.xlsx", lambda: with_sheet(lambda xml: xml + b" " * tables.MAX_UNPACKED_BYTES), "too large"),
         ("a.xlsx", lambda: with_sheet(lambda xml: xml + b" " * tables.MAX_UNPACKED_BYTES, 100), "too large"),
-        ("a.xlsx", lambda: with_sheet(lambda xml: xml.replace(b"</row>", b"<c/>" * 300_000)), "too large"),
+        ("a.xlsx", lambda: with_sheet(lambda xml: xml.replace(b"</row>", b"<c/>" * 400_000)), "too large"),
         ("a.xlsx", lambda: with_sheet(lambda xml: xml.replace(b'<row r="4"', b'<row r="999999999"')), "rows"),
     ],
 )

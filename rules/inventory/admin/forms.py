@@ -20,7 +20,15 @@ from rules.inventory.policy import ACTION_LABELS, SETTING_LABELS, UNDECIDED
 from rules.inventory.sheets import importing
 
 
-class EntryPointForm(forms.ModelForm, ReasonForm):
+class ReadFirstForm(ReasonForm):
+    """For the foot of a long page, where autofocus would scroll past what is to be read."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["reason"].widget.attrs["autofocus"] = False
+
+
+class EntryPointForm(ReadFirstForm, forms.ModelForm):
     allowed_models = forms.CharField(
         label=SETTING_LABELS["allowed_models"],
         required=False,
@@ -40,7 +48,6 @@ class EntryPointForm(forms.ModelForm, ReasonForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["reason"].widget.attrs.pop("autofocus", None)
         self.initial["allowed_models"] = ", ".join(self.instance.allowed_models)
         if self.instance.pk:
             self.initial["seen_revision"] = self.instance.revision
@@ -85,7 +92,7 @@ class ClassifyManyForm(ClassifyForm):
     data_class = forms.ModelChoiceField(DataClass.objects.exclude(code__in=FIXED), label=_("Data class"))
 
 
-class SignOffForm(ReasonForm):
+class SignOffForm(ReadFirstForm):
     valid_until = forms.DateField(
         label=_("Valid until"), widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d")
     )
@@ -104,5 +111,5 @@ class UploadForm(forms.Form):
         return importing.preview(*tables.content_of(self.cleaned_data["file"]))
 
 
-class ImportForm(ReasonForm):
+class ImportForm(ReadFirstForm):
     plan = forms.CharField(widget=forms.HiddenInput)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from rules.access import require
 from rules.admin.base import page
 from rules.inventory import approval, permissions
+from rules.inventory.admin.forms import ReadFirstForm
 from rules.inventory.admin.shared import InventoryAdmin, ask_about, selection
 from rules.inventory.models import Proposal
 
@@ -66,6 +67,7 @@ class ProposalAdmin(InventoryAdmin):
             button=verb,
             act=partial(step, request.user, proposals),
             done=done,
+            form_class=ReadFirstForm,
             template="inventory/decide.html",
             proposals=proposals,
         )

@@ -133,6 +133,34 @@ def test_bulk_switching_off(as_reviewer):
     assert not point().enabled
 
 
+def test_a_selection_past_the_limit_is_refused_with_its_cause(as_reviewer):
+    EntryPoint.objects.bulk_create(EntryPoint(slug=f"desk-{number}") for number in range(300))
+    everything = {"action": "switch_off_selected", "_selected_action": [point().pk], "select_across": "1"}
+    assert "Select at most 300" in as_reviewer.post(MATRIX, everything, follow=True).text
+
+
+def test_proposals_are_withdrawn_and_rejected_from_their_page(as_reviewer, approver):
+    def follow(proposal, link):
+        url = re.search(f'href="([^"]+)">{link}<', as_reviewer.get(url_of(proposal)).text)[1]
+        as_reviewer.post(url, {"reason": "No"})
+
+    edit({"PHONE": "not_onboarded", "EMAIL": "not_onboarded"})
+    first, second = Proposal.objects.all()
+    follow(first, "Withdraw")
+    as_reviewer.force_login(approver)
+    follow(second, "Reject")
+    assert [proposal.status for proposal in Proposal.objects.all()] == ["withdrawn", "rejected"]
+
+
+def test_an_unpublished_entry_point_is_deleted_and_its_history_linked(as_reviewer):
+    edit({"owner": "Care"}, "typo")
+    history = re.search('href="([^"]+)">History<', as_reviewer.get(url_of(point("typo"), "summary")).text)[1]
+    as_reviewer.post(url_of(point("typo"), "remove"), {"reason": "A typo"})
+    assert EntryPoint.objects.count() == 1
+    entries = as_reviewer.get(html.unescape(history)).context["cl"].result_list
+    assert [entry.action for entry in entries] == ["deleted", "added"]
+
+
 def test_an_import_is_previewed_and_cannot_weaken_alone(as_reviewer):
     response = upload(as_reviewer, "入口,负责人,Checks ticket ownership\ndefault,客服部,no")
     assert "Needs a second person" in response.text
