@@ -1,0 +1,56 @@
+"""Does a run of characters read as words, or as chance?"""
+
+import re
+from itertools import pairwise
+
+_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_CONSONANT_RUN = re.compile(r"[^aeiouy]{6}|^[^aeiouy]+$", re.IGNORECASE)
+_COMMON_LETTERS = frozenset("etaoinsrlcdpumhy")  # Nine in ten letters of English, six in ten of chance.
+
+
+def split_words(name: str) -> list[str]:
+    """`dbPassword`, `DB_PASSWORD` and `db-password` all give db and password."""
+    return [piece.lower() for piece in _PIECE.findall(name)]
+
+
+def changes_case_often(text: str) -> bool:
+    letters = [character.isupper() for character in text if character.isalpha()]
+    changes = sum(first != second for first, second in pairwise(letters))
+    return changes >= max(3, len(letters) / 5)
+
+
+def is_plain_name(text: str) -> bool:
+    """Words and numbers with separators between them: `prod-key-2026`, `ORD-20260928-0481`."""
+    return all(map(_is_plain, re.split(r"[\W_]+", text)))
+
+
+def reads_as_name(text: str) -> bool:
+    """Also an identifier such as `Ed25519PrivateKey`. Random text breaks into crumbs instead of words."""
+    if is_plain_name(text):
+        return True
+    pieces = _PIECE.findall(text)
+    words = [piece for piece in pieces if len(piece) > 2 and piece[-1].islower() and _is_word(piece)]
+    crumbs = sum(len(piece) <= 2 for piece in pieces)
+    return (
+        len(words) >= max(2, crumbs * 1.5)
+        and sum(map(len, words)) * 2 >= sum(map(len, pieces))
+        and _common_share("".join(words)) >= 0.7
+        and not re.search(r"[a-z]\d+[a-z]+\d+[a-z]", text)
+    )
+
+
+def _is_plain(part: str) -> bool:
+    if part.isdigit() or not part:
+        return len(part) <= 12
+    word = re.fullmatch(r"([A-Z]?[a-z]+|[A-Z]+)\d{0,5}", part)
+    return word is not None and (len(word[1]) <= 4 or _is_word(word[1]))
+
+
+def _is_word(letters: str) -> bool:
+    return not _CONSONANT_RUN.search(letters) and (
+        len(letters) < 12 or (len(letters) <= 20 and _common_share(letters) >= 0.8)
+    )
+
+
+def _common_share(letters: str) -> float:
+    return sum(letter in _COMMON_LETTERS for letter in letters.lower()) / len(letters)
