@@ -17,7 +17,7 @@ FIRST_DAY, LAST_DAY = date(1900, 1, 1), date(9000, 1, 1)
 HASHES = {"subject_of": "subject_hash", "ticket_of": "ticket_hash"}
 OUTCOMES = {
     "answered": (_("Answered"), Q(error="")),
-    "revealed": (_("Answered with raw values"), Q(revealed=True, status=200)),
+    "revealed": (_("Answered with raw values"), Q(revealed=True)),
     "error": (_("Refused or failed"), Q(error__gt="")),
     **{code: (code, Q(error=code)) for code in sorted(CATALOGUE)},
 }

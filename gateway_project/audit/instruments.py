@@ -13,6 +13,8 @@ from gateway_project.errors import CATALOGUE
 
 AUDIT_FAULTS = ("write_failed", "row_refused", "row_dropped")
 PLACEHOLDER_FAULTS = {f"placeholder_{kind}": kind for kind in ("damaged", "unknown", "truncated")}
+# With these errors, the entry point may be only what a token claims.
+UNCONFIRMED_ENTRY_POINT = ("entry_point_closed", "rules_unavailable")
 LABEL_VALUES = 500
 _FAST = (0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
 _SLOW = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120, 300)
@@ -34,7 +36,7 @@ class Instruments:
             return cache(Counter(name, meaning, labels, **own).labels)
 
         self._requests = counter("requests", "Requests, by outcome.", "entry_point", "status", "code")
-        self._reveals = counter("reveals", "Answers to callers who may see raw values.", "entry_point")
+        self._reveals = counter("reveals", "Answers with raw values restored.", "entry_point")
         self._values = counter("values", "Values that rules found.", "entry_point", "data_class", "action")
         self._calls = counter("upstream_calls", "Calls to the model.", "model")
         self._placeholders = counter(
@@ -66,12 +68,14 @@ class Instruments:
                 self._placeholders(model, kind)
 
     def observe(self, record: RequestRecord) -> None:
-        entry_point = self._entry_points[record.entry_point]
+        entry_point = (
+            "" if record.error in UNCONFIRMED_ENTRY_POINT else self._entry_points[record.entry_point]
+        )
         code = record.error if not record.error or record.error in CATALOGUE else "other"
         self._requests(entry_point, record.status, code).inc()
         for hit in record.rules:
             self._values(entry_point, self._data_classes[hit.data_class], hit.action).inc(hit.count)
-        if record.revealed and record.status == 200:
+        if record.revealed:
             self._reveals(entry_point).inc()
         if record.detection_ms:
             self._detection.observe(record.detection_ms / 1000)

@@ -19,7 +19,11 @@ class Request(models.Model):
     entry_point = models.TextField(_("entry point"))
     release = models.IntegerField(_("release"))
     model = models.TextField(_("model"))
-    revealed = models.BooleanField(_("raw values allowed"))
+    permission = models.TextField(
+        _("permission decision"),
+        choices={"none": _("No draft"), "masked": _("Masked draft only"), "reveal": _("May see raw values")},
+    )
+    revealed = models.BooleanField(_("raw values returned"))
     upstream_called = models.BooleanField(_("model called"))
     streamed = models.BooleanField(_("streamed"))
     in_progress = models.BooleanField(_("stream has not ended"))
@@ -40,7 +44,7 @@ class Request(models.Model):
         indexes = [
             # One index orders the list and answers its filters without reading the rows.
             models.Index(
-                fields=["time", "id", "entry_point", "caller", "tenant", "revealed", "status", "error"],
+                fields=["time", "id", "entry_point", "caller", "tenant", "revealed", "error"],
                 name="audit_request_list",
             ),
             models.Index(

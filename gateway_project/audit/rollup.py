@@ -124,7 +124,7 @@ def _usages(requests: list[Facts]) -> list[Usage]:
     for request in requests:
         counts = sums[days[request.time // QUARTER_HOUR], request.caller, request.entry_point, request.tenant]
         counts[0] += 1
-        counts[1] += request.is_reveal
+        counts[1] += request.revealed
 
     stored = Usage.objects.filter(day__in=set(days.values()), tenant__in={key[3] for key in sums})
     for row in stored.values_list("day", "caller", "entry_point", "tenant", "requests", "reveals"):

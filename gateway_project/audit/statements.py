@@ -8,7 +8,7 @@ from gateway_project.audit.record import RequestRecord
 _PLAIN = [name for name in RequestRecord.__struct_fields__ if name != "time"]
 _INSERT = f"INSERT INTO audit_request (time, {', '.join(_PLAIN)})"
 # Writing a row again amends it, which also makes a retry safe. An error is final.
-_AMENDABLE = ("status", "error", "upstream_ms", "total_ms", "in_progress")
+_AMENDABLE = ("status", "error", "revealed", "upstream_ms", "total_ms", "in_progress")
 _OR_AMEND = f"""
     ON CONFLICT (request_id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _AMENDABLE)}
     WHERE audit_request.error = ''"""

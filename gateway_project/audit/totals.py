@@ -26,15 +26,10 @@ class Facts(msgspec.Struct, array_like=True, gc=False):
     revealed: bool
     upstream_called: bool
     in_progress: bool
-    status: int
     error: str
     detection_ms: float
     upstream_ms: float
     total_ms: float
-
-    @property
-    def is_reveal(self) -> bool:
-        return self.revealed and self.status == 200
 
 
 class Totals(msgspec.Struct):
@@ -48,7 +43,7 @@ class Totals(msgspec.Struct):
 
     def count(self, request: Facts) -> None:
         self.requests += 1
-        self.reveals += request.is_reveal
+        self.reveals += request.revealed
         if request.error:
             self.errors[request.error] = self.errors.get(request.error, 0) + 1
         for hit in request.rules:

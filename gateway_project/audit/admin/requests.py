@@ -34,7 +34,10 @@ class RequestAdmin(EvidenceAdmin):
     change_form_template = "audit/request.html"
     fieldsets = [
         (None, {"fields": ["request_id", "exact_time", "status", "error", "release", "rule_table"]}),
-        (_("Caller"), {"fields": ["entry_point", "caller", "tenant", "subject", "ticket", "revealed"]}),
+        (
+            _("Caller"),
+            {"fields": ["entry_point", "caller", "tenant", "subject", "ticket", "permission", "revealed"]},
+        ),
         (_("Model"), {"fields": ["upstream_called", "model", "streamed", "in_progress", "latency"]}),
     ]
 

@@ -20,6 +20,7 @@ def answered(**fields):
         release=1,
         model="stand-in",
         rules=[PHONES],
+        permission="masked",
         upstream_called=True,
         status=200,
         detection_ms=0.25,
@@ -71,10 +72,12 @@ def history(rows, days, rng):
             yield blocked(**fields)
             continue
         status, error = rng.choice(ERRORS) if chance < 0.03 else (200, "")
+        may_reveal = rng.random() < 0.3
         yield answered(
             **fields,
             rules=[hit for hit, share in HITS if rng.random() < share],
-            revealed=rng.random() < 0.3,
+            permission="reveal" if may_reveal else "masked",
+            revealed=may_reveal and not error,
             status=status,
             error=error,
             detection_ms=detection,

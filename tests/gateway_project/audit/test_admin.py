@@ -85,7 +85,7 @@ def test_every_page_shows_stored_text_as_text(reviewer, language, word):
     ("query", "wanted"),
     [
         ("", lambda r: True),
-        ("outcome=revealed", lambda r: r.revealed and r.status == 200),
+        ("outcome=revealed", lambda r: r.revealed),
         ("outcome=error", lambda r: r.error),
         ("outcome=answered&entry_point=desk-3", lambda r: not r.error and r.entry_point == "desk-3"),
         ("caller=backend-4", lambda r: r.caller == "backend-4"),

@@ -55,7 +55,7 @@ def test_the_roll_ups_equal_the_rows_however_many_workers_count(settings, monkey
     whole = counted()
     assert whole.requests == 600
     assert whole.errors == Counter(record.error for record in records if record.error)
-    assert whole.reveals == sum(record.revealed and record.status == 200 for record in records)
+    assert whole.reveals == sum(record.revealed for record in records)
     assert whole.values["PHONE", "replace"] == sum(
         hit.count for record in records for hit in record.rules if hit.data_class == "PHONE"
     )
@@ -136,7 +136,7 @@ def test_usage_tells_who_reveals_and_when():
     store(
         answered(revealed=True, time=noon(1)),
         answered(revealed=True, time=noon(3)),
-        answered(revealed=True, status=502, error="upstream_error"),
+        answered(permission="reveal", status=502, error="upstream_error"),
         answered(caller="masked"),
     )
     rollup.catch_up()

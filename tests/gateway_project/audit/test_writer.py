@@ -124,12 +124,13 @@ def test_an_outage_fails_requests_then_heals_with_their_rows(writer, outage, mon
 def test_a_write_that_hangs_does_not_hold_the_reply(writer, monkeypatch):
     monkeypatch.setattr(writer_module, "COMMIT_SECONDS", 0.1)
     with table_locked():
-        assert commit(writer, answered()) == [False]
+        assert commit(writer, answered(revealed=True)) == [False]
         assert not writer.healthy
     monkeypatch.undo()
     assert recovered(writer)
     writer.close()
-    assert Request.objects.get().status == 503  # The late write said 200, which the caller never saw.
+    # The late write said that raw values left, which they never did.
+    assert Request.objects.values_list("status", "revealed").get() == (503, False)
 
 
 def test_the_backlog_is_bounded_but_keeps_every_call_to_the_model(writer, monkeypatch):

@@ -1,0 +1,81 @@
+import os
+import resource
+import sqlite3
+from contextlib import closing, contextmanager
+
+import pytest
+
+from tests.faults.load import ANSWERED, Load, query
+from tests.faults.processes import Cluster
+from tests.harness.gateway import wait_until
+
+
+def ride_out(gateway, upstream, outage):
+    with Load(gateway, upstream, {"audit_unavailable"}) as load:
+        load.wait_for(ANSWERED)
+        with outage:
+            load.wait_for("audit_unavailable")
+            load.assert_model_not_called(load.wait_for("audit_unavailable"))
+            assert gateway.http.get("/readyz").status_code == 503
+            assert gateway.http.get("/healthz").status_code == 200
+        load.wait_for(ANSWERED)
+    assert gateway.http.get("/readyz").status_code == 200
+    counts = """SELECT (SELECT count(*) FROM audit_request) = (SELECT sum(requests) FROM audit_usage),
+        (SELECT count(*) FROM audit_request WHERE error = 'credential_detected')
+            = (SELECT sum(count) FROM audit_incident)"""
+    wait_until(lambda: all(query(gateway, counts)[0]), 60)
+
+
+@pytest.fixture(scope="module")
+def on_postgresql(start_shared_gateway):
+    with Cluster() as cluster:
+        gateway = start_shared_gateway(DATABASE_URL=cluster.url)
+        yield cluster, gateway
+        gateway.stop()
+
+
+@pytest.fixture(scope="module")
+def on_sqlite(start_shared_gateway):
+    gateway = start_shared_gateway(DATABASE_URL="")
+    yield gateway
+    gateway.stop()
+
+
+@pytest.mark.parametrize("fault", ["stopped", "frozen", "read_only"])
+def test_postgresql_fails_and_returns(on_postgresql, upstream, fault):
+    cluster, gateway = on_postgresql
+    ride_out(gateway, upstream, getattr(cluster, fault)())
+
+
+def test_a_restart_between_requests_costs_no_request(on_postgresql, upstream):
+    cluster, gateway = on_postgresql
+    assert gateway.post("hello").status_code == 200
+    with cluster.stopped():
+        pass
+    assert gateway.post("hello").status_code == 200
+
+
+@contextmanager
+def full_disk(pid):
+    """No write to any file succeeds, the log included. Unlike filling a volume, this needs no privileges."""
+    limits = resource.prlimit(pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        yield
+    finally:
+        resource.prlimit(pid, resource.RLIMIT_FSIZE, limits)
+
+
+@pytest.mark.skipif(os.uname().sysname != "Linux", reason="needs prlimit")
+def test_the_disk_is_full(on_sqlite, upstream):
+    ride_out(on_sqlite, upstream, full_disk(on_sqlite.process.pid))
+
+
+def test_another_program_holds_the_sqlite_lock(on_sqlite, upstream):
+    @contextmanager
+    def locked():
+        with closing(sqlite3.connect(on_sqlite.data_dir / "gateway.sqlite3", 20)) as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    ride_out(on_sqlite, upstream, locked())
