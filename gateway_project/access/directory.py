@@ -15,6 +15,8 @@ KEY_PREFIX = "piigw_"
 # A worker that can't read the keys can't see a revocation either, so it stops trusting its copy.
 TRUSTED_SECONDS = 10.0
 LAST_USED_SECONDS = 60.0
+# The rest wait their turn, so that many busy keys never delay the next look for revocations.
+WRITES_A_REFRESH = 25
 STALE = "API keys can't be checked while the gateway can't read its database."
 
 
@@ -46,10 +48,10 @@ class Directory:
         started = time.monotonic()
         self._entries = _read_entries()
         self._read_at = started
-        for digest in list(self._used):
-            if started - self._written.get(digest, -math.inf) >= LAST_USED_SECONDS:
-                self._written[digest] = started
-                _write_last_used(digest, datetime.fromtimestamp(self._used.pop(digest), UTC))
+        due = [d for d in list(self._used) if started - self._written.get(d, -math.inf) >= LAST_USED_SECONDS]
+        for digest in due[:WRITES_A_REFRESH]:
+            self._written[digest] = started
+            _write_last_used(digest, datetime.fromtimestamp(self._used.pop(digest), UTC))
 
 
 def _read_entries() -> dict[str, Entry]:

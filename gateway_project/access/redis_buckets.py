@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
@@ -12,7 +12,7 @@ from gateway_project.access.limits import WINDOW_SECONDS
 from gateway_project.errors import GatewayError
 from gateway_project.logs import log_exception
 
-TIMEOUT_SECONDS = 1.0
+TIMEOUT_SECONDS = 2.0
 # After a failure, requests are refused at once for this long, instead of each waiting for its own time-out.
 PAUSE_SECONDS = 1.0
 MAX_CONNECTIONS = 32
@@ -33,25 +33,27 @@ return 0
 class RedisBuckets:
     def __init__(self, url: str) -> None:
         # The one retry replaces a connection that Redis closed while it was idle.
-        self._pool = BlockingConnectionPool.from_url(
-            url, max_connections=MAX_CONNECTIONS, retry=Retry(NoBackoff(), 1)
-        )
-        self._take = Redis(connection_pool=self._pool).register_script(TAKE)
+        self._redis = Redis.from_url(url, retry=Retry(NoBackoff(), 1))
+        self._take = self._redis.register_script(TAKE)
+        self._connections = asyncio.Semaphore(MAX_CONNECTIONS)
         self._paused_until = 0.0
 
     async def take(self, name: str, cost: float) -> float:
-        if time.monotonic() >= self._paused_until:
-            try:
-                async with asyncio.timeout(TIMEOUT_SECONDS):
-                    wait = await self._take(
-                        [f"pii-gateway:rate:{name}"], [int(cost * 1e6), WINDOW_MICROSECONDS]
-                    )
-                return int(wait) / 1e6
-            except (RedisError, OSError) as error:
-                if time.monotonic() >= self._paused_until:
-                    log_exception("rate_limit_store_failed", error)
-                self._paused_until = time.monotonic() + PAUSE_SECONDS
+        # Outside the time-out: a long queue in a busy worker says nothing about Redis.
+        async with self._connections:
+            if time.monotonic() >= self._paused_until:
+                try:
+                    return await self._ask(name, cost)
+                except (RedisError, OSError) as error:
+                    if time.monotonic() >= self._paused_until:
+                        log_exception("rate_limit_store_failed", error)
+                    self._paused_until = time.monotonic() + PAUSE_SECONDS
         raise GatewayError("rate_limit_unavailable", headers={"Retry-After": "1"})
 
+    async def _ask(self, name: str, cost: float) -> float:
+        async with asyncio.timeout(TIMEOUT_SECONDS):
+            wait = await self._take([f"pii-gateway:rate:{name}"], [int(cost * 1e6), WINDOW_MICROSECONDS])
+        return int(wait) / 1e6
+
     async def close(self) -> None:
-        await self._pool.disconnect()
+        await self._redis.aclose()

@@ -1,4 +1,4 @@
-"""The specification's ticket, with invented values."""
+"""A ticket with invented values, and nothing else that an installation's own rules might block."""
 
 from typing import Any, NamedTuple
 
@@ -7,7 +7,7 @@ from rules.inventory.policy import EntryPolicy
 
 VALUES = {"PHONE": "13907316482", "EMAIL": "wei.li@mail.example"}
 # Masked whatever the classifications say, so that every entry point has a placeholder to test with.
-KNOWN_VALUE = "Quillon-Marsh"
+KNOWN_VALUE = "rehearsal-marker"
 
 
 class Ticket(NamedTuple):
@@ -23,6 +23,6 @@ def ticket_for(policy: EntryPolicy) -> Ticket:
     """Holds each value that the entry point replaces, twice."""
     replaced = [v for code, v in VALUES.items() if policy.actions.get(code, Action.REPLACE) == Action.REPLACE]
     listed = "、".join([*replaced, KNOWN_VALUE])
-    text = f"为订单 A-20260928-17 起草回访短信：{listed}。请核对：{listed}。"
-    known = {"known_values": [{"type": "REHEARSAL", "value": KNOWN_VALUE}]}
+    text = f"请起草回访短信：{listed}。请核对：{listed}。"
+    known = {"known_values": [{"type": "OTHER", "value": KNOWN_VALUE}]}
     return Ticket(messages(text) | known, [*replaced, KNOWN_VALUE])

@@ -1,11 +1,15 @@
-"""CPU time to authenticate a request and decide its permissions.
+"""CPU time to authenticate a request, the access screens, and how soon a revocation holds.
 
 python -m tests.benchmarks.authentication
 """
 
 import asyncio
 import os
+import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from pathlib import Path
 
 import django
 
@@ -14,13 +18,19 @@ django.setup()
 
 from django.conf import settings  # noqa: E402
 from django.db import connection  # noqa: E402
+from django.test import Client  # noqa: E402
+from django.utils import timezone  # noqa: E402
 
 from gateway_project.access import directory, keys, limits  # noqa: E402
 from gateway_project.access.authentication import prepare  # noqa: E402
 from gateway_project.access.models import CallerAccount  # noqa: E402
+from gateway_project.audit.models import Usage  # noqa: E402
+from gateway_project.standin import StandIn  # noqa: E402
 from rules.inventory.models import EntryPoint  # noqa: E402
 from tests.gateway_project.access.helpers import call_signed, decide, http_request, person  # noqa: E402
 from tests.gateway_project.access.provider import Provider, public_jwk, sign  # noqa: E402
+from tests.gateway_project.access.test_served import ISSUE, REVOKE  # noqa: E402
+from tests.harness.gateway import Gateway, wait_until  # noqa: E402
 
 ROUNDS = 5
 REQUESTS = 200
@@ -66,6 +76,42 @@ def issue_keys(user, first, last):
     return key
 
 
+def register(user):
+    today = timezone.localdate()
+    Usage.objects.bulk_create(
+        Usage(day=today - timedelta(days=day), caller="jwt", entry_point="default", tenant=f"t{n}", reveals=n)
+        for day in range(30)
+        for n in range(1000)
+    )
+    client = Client(SERVER_NAME="localhost")
+    client.force_login(user)
+    for page in ("revealregister", "apikey", "calleraccount"):
+        timings = []
+        for _ in range(ROUNDS):
+            started = time.perf_counter()
+            assert client.get(f"/admin/access/{page}/").status_code == 200
+            timings.append(time.perf_counter() - started)
+        print(f"{f'{page}, 1,000 keys and tenants':42}{min(timings) * 1e3:8.1f} ms")
+
+
+def revocation():
+    """From the revoking commit to the last request that either of two workers accepts."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        StandIn(record=False) as model,
+        Gateway(Path(folder), model.url, workers=2) as gateway,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        key, close = gateway.shell(ISSUE), {"Connection": "close"}
+        wait_until(lambda: all(gateway.post(token=key, headers=close).is_success for _ in range(30)))
+        revoked = pool.submit(gateway.shell, f"{REVOKE}    import time; print(time.time())")
+        accepted = 0
+        while not revoked.done() or time.time() < float(revoked.result()) + 4:
+            if gateway.post(token=key, headers=close).is_success:
+                accepted = time.time()
+        print(f"{'revocation, two workers':42}{max(accepted - float(revoked.result()), 0) * 1e3:8.1f} ms")
+
+
 def main():
     provider = Provider()
     provider.keys += [public_jwk(algorithm, algorithm) for algorithm in ("RS256", "ES256", "EdDSA")]
@@ -77,6 +123,8 @@ def main():
         user = person("operator", superuser=True)
         issue_keys(user, 0, 10)
         asyncio.run(measure(issue_keys(user, 10, 1000)))
+        register(user)
+        revocation()
     finally:
         connection.creation.destroy_test_db(database, verbosity=0)
         provider.stop()

@@ -34,7 +34,7 @@ class StateFilter(admin.SimpleListFilter):
 
 @admin.register(ApiKey)
 class ApiKeyAdmin(PagesAdmin):
-    list_display = ["label", "account", "entry_point", "state", "reveal", "expires_at", "last_used_at"]
+    list_display = ["label", "account", "entry_point", "state", "reveal", "last_day", "last_used"]
     list_filter = [StateFilter, "reveal", "account__entry_point"]
     list_select_related = ["account__entry_point"]
     search_fields = ["label", "account__name"]
@@ -63,6 +63,14 @@ class ApiKeyAdmin(PagesAdmin):
     @admin.display(description=_("state"))
     def state(self, key: ApiKey) -> str:
         return key.state
+
+    @admin.display(description=_("Valid through"), ordering="expires_at")
+    def last_day(self, key: ApiKey) -> str | None:
+        return key.expires_at and f"{timezone.localtime(key.expires_at):%Y-%m-%d}"
+
+    @admin.display(description=_("last used"), ordering="last_used_at")
+    def last_used(self, key: ApiKey) -> str | None:
+        return key.last_used_at and f"{timezone.localtime(key.last_used_at):%Y-%m-%d %H:%M}"
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> Any:
         return super().get_search_results(request, queryset, keys.without_secrets(search_term).strip("… "))

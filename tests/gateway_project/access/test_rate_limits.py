@@ -90,6 +90,21 @@ def test_while_redis_is_down_only_limited_callers_are_refused(redis_server, burs
     assert burst(caller(limit=50), 50) == ["admitted"] * 50
 
 
+def test_a_long_queue_in_a_busy_worker_is_no_outage(redis_server, run, monkeypatch):
+    monkeypatch.setattr(redis_buckets, "MAX_CONNECTIONS", 2)
+    monkeypatch.setattr(redis_buckets, "TIMEOUT_SECONDS", 1)
+
+    async def request():
+        outcome = await attempt(caller(limit=1000))
+        time.sleep(0.005)  # noqa: ASYNC251 (a scan, which holds the event loop)
+        return outcome
+
+    async def crowd():
+        return await asyncio.gather(*(request() for _ in range(250)))
+
+    assert set(run(crowd())) == {"admitted"}
+
+
 def test_a_restart_between_requests_fails_none(redis_server, burst):
     burst(caller(limit=99), 20)
     redis_server.stop()
@@ -100,7 +115,9 @@ def test_a_restart_between_requests_fails_none(redis_server, burst):
 def test_a_frozen_redis_times_out_and_its_late_answers_reach_nobody(redis_server, burst, monkeypatch):
     monkeypatch.setattr(redis_buckets, "PAUSE_SECONDS", 0)
     burst(caller(), 40)
+    monkeypatch.setattr(redis_buckets, "TIMEOUT_SECONDS", 0.1)
     redis_server.process.send_signal(signal.SIGSTOP)
     assert set(burst(caller(), 40)) == {("rate_limit_unavailable", "1")}
     redis_server.process.send_signal(signal.SIGCONT)
+    monkeypatch.undo()
     assert burst(caller("other", 40), 40) == ["admitted"] * 40

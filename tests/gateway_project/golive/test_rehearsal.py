@@ -23,7 +23,7 @@ from rules.models import Release, Rule, Sample
 POLICIES = [
     EntryPolicy(slug="masked"),
     EntryPolicy(slug="revealing", may_reveal=True),
-    EntryPolicy(slug="strict", actions=dict.fromkeys(VALUES, Action.BLOCK)),
+    EntryPolicy(slug="strict", actions={rule.data_class: Action.BLOCK for rule in builtin_rules()}),
     EntryPolicy(slug="exposed", actions={"PHONE": Action.NOT_ONBOARDED}),
     EntryPolicy(slug="off", enabled=False),
 ]
