@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 from masking.names.model import Model
 
@@ -12,12 +11,7 @@ MARGIN = 96  # Context on each side of a block, longer than a name.
 EDGE = "\n" * 3  # The network knows the ends of a text as empty lines.
 # Half a name is a leak, so a name takes in its doubtful neighbours.
 DOUBTFUL = 0.2
-
-
-class Candidate(NamedTuple):
-    start: int
-    end: int
-    score: float
+_FIRST_HAN = "\u2e80"
 
 
 @cache
@@ -25,43 +19,47 @@ def _model() -> Model:
     return Model.load()
 
 
+def _logit(probability: float) -> float:
+    bounded = min(max(probability, 1e-6), 1 - 1e-6)
+    return math.log(bounded / (1 - bounded))
+
+
 def find_names(text: str, threshold: float) -> list[tuple[int, int]]:
     """The spans of personal names, in order and never overlapping. A lower threshold finds more."""
-    found = candidates(_model(), text, min(threshold, DOUBTFUL))
-    return [(start, end) for start, end, score in found if score >= threshold]
-
-
-def candidates(model: Model, text: str, floor: float) -> Iterator[Candidate]:
-    covered = 0
+    model, needed, floor = _model(), _logit(threshold), _logit(min(threshold, DOUBTFUL))
+    spans, covered = [], 0
     for block in range(0, len(text), BLOCK):
         left = max(block - MARGIN, 0)
         shift = left - len(EDGE)
         for start, end, score in _runs(model, EDGE + text[left : block + BLOCK + MARGIN] + EDGE, floor):
             start, end = max(start + shift, covered), end + shift
-            if start < end and end > block and start < block + BLOCK:
+            if score >= needed and max(start, block) < end and start < block + BLOCK:
+                spans.append((start, end))
                 covered = end
-                yield Candidate(start, end, score)
+    return spans
 
 
-def _runs(model: Model, window: str, floor: float) -> Iterator[Candidate]:
-    """Runs of tokens that score over the floor, cut where a new name begins."""
+def _runs(model: Model, window: str, floor: float) -> Iterator[tuple[int, int, float]]:
+    """Runs of words in one script and on one line that score over the floor, each with its best score."""
     tokens = model.lexicon.alphabet.cut(window)
     logits = model.network.logits(model.lexicon.describe(tokens))
-    (inside,) = (logits[:, 0] > math.log(max(floor, 1e-6) / (1 - floor))).nonzero()
+    (inside,) = (logits[:, 0] > floor).nonzero()
     columns = inside, tokens.starts.take(inside), tokens.ends.take(inside), logits.take(inside, axis=0)
-    run: list[Candidate] = []
-    previous = -1
-    for index, start, end, (logit, begins) in zip(*(column.tolist() for column in columns), strict=True):
-        if index != previous + 1 or (begins > 0 and len(run) > 1) or window[start] == "\n":
-            yield from _trimmed(run, window)
-            run = []
-        run.append(Candidate(start, end, (1 + math.tanh(logit / 2)) / 2))
-        previous = index
-    yield from _trimmed(run, window)
-
-
-def _trimmed(run: list[Candidate], window: str) -> Iterator[Candidate]:
-    """A run without the punctuation at its ends, scored by its surest word."""
-    words = [token for token in run if window[token.start].isalpha()]
+    first = last = words = 0
+    following, best, was_han = -1, -math.inf, False
+    for index, start, end, (score, begins) in zip(*(column.tolist() for column in columns), strict=True):
+        letter = window[start]
+        if not letter.isalpha():
+            # The dot of 迈克·李 joins two words, but neither starts nor ends a name.
+            following += index == following and letter != "\n"
+            continue
+        han = letter >= _FIRST_HAN
+        if index != following or han != was_han or (begins > 0 and words > 1):
+            if words:
+                yield first, last, best
+            first, words, best = start, 0, -math.inf
+        last, words, following, was_han = end, words + 1, index + 1, han
+        if score > best and (han or end - start > 1):  # Initials alone are no name.
+            best = score
     if words:
-        yield Candidate(words[0].start, words[-1].end, max(token.score for token in words))
+        yield first, last, best

@@ -8,7 +8,7 @@ from pypinyin import lazy_pinyin
 from masking.names.training import sources
 from masking.names.training.grammar import Draw, Grammar, weighted
 
-OWN_WORDS = ("zh_lookalike", "zh_product", "zh_term", "zh_role", "zh_dish", "zh_job", "zh_kin")
+OWN_WORDS = ("zh_lookalike", "zh_product", "zh_term", "zh_role", "zh_dish", "zh_job", "zh_kin", "zh_chatter")
 OWN_BRANDS = ("zh_brand", "zh_firm", "zh_landmark")
 
 
@@ -64,12 +64,14 @@ class Chinese:
         given = min((self.given.get(letter, 0) for letter in word[1:]), default=0)
         if word[0] in self.surnames and len(word) < 4 and given > (8 if len(word) == 2 else 0):
             return "nr"
-        return "doubtful" if len(word) > 2 or tag == "nrt" else "nx"
+        if len(word) == 1 or (len(word) == 2 and tag != "nrt"):
+            return "nx"
+        return "nrt" if all(self.foreign[letter] > 5 for letter in word) else "doubtful"
 
     def _draws_by_tag(self) -> dict[str, Draw]:
         groups = defaultdict(list)
         for word, (count, tag) in self.words.items():
-            groups[tag].append((word, count ** (0.3 if tag in ("nr", "nrt") else 0.72)))
+            groups[tag].append((word, count ** (0.3 if tag in ("nr", "nrt", "doubtful") else 0.78)))
         return {tag: weighted(self.random, words) for tag, words in groups.items() if tag not in ("x", "zg")}
 
     def given_name(self) -> Draw:

@@ -35,6 +35,9 @@ class Corpus:
         languages, first_names = list(sources.foreign_words()), set(sources.census("first")[:1500])
         places = ((name, size**0.8) for name, size in sources.cities().items() if name not in first_names)
         pools = {
+            "letter": string.ascii_letters,
+            "sign": "#-/_.:*+&@=~·()[]",
+            "currency": [code for code, _ in sources.faker("currency")["en_US"].currencies],
             "digit": string.digits,
             "capital": string.ascii_uppercase,
             "en_listed_brand": sources.brands(),
@@ -53,6 +56,11 @@ class Corpus:
             "number": lambda: str(int(10 ** (random.random() * 3))),
             "serial": lambda: str(random.getrandbits(random.randint(16, 60))),
             "code": lambda: "".join(random.choices(string.hexdigits + "xyzKQ", k=random.randint(5, 20))),
+            "zh_letter": weighted(
+                random, ((letter, count**0.6) for letter, count in self.chinese.everyday.items())
+            ),
+            "letters": lambda: "".join(random.choices(string.ascii_uppercase, k=random.randint(2, 5))),
+            "en_town": weighted(random, ((name, 1) for name in sources.cities() if name not in first_names)),
             "zh_babble": self.chinese.babble,
             "en_babble": english.babble,
             "en_word": english.word,

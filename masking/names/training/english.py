@@ -41,6 +41,8 @@ class English:
         words = [self.grammar.draw("en_function_word")]
         for _ in range(self.random.randint(2, 9)):
             words.append(self.next_word.get(words[-1], self.word)())
+        if self.random.random() < 0.25:
+            words[self.random.randrange(len(words))] = self.grammar.draw("en_namelike_word")
         return " ".join("I" if word == "i" else word for word in words)
 
     def synonym(self, word: str) -> str:

@@ -19,14 +19,15 @@ class Trainee(nn.Module):
     def __init__(self, rows: int) -> None:
         super().__init__()
         self.embeddings = nn.Parameter(torch.randn(rows, WIDTH) * 0.03)
-        self.layers = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in DILATIONS)
+        self.layers = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH, bias=False) for _ in DILATIONS)
+        self.floors = nn.Parameter(torch.zeros(len(DILATIONS), WIDTH))
         self.output = nn.Linear(WIDTH, 2)
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         state = sum(self.embeddings.index_select(0, row) for row in features)
-        for dilation, layer in zip(DILATIONS, self.layers, strict=True):
+        for dilation, layer, floor in zip(DILATIONS, self.layers, self.floors, strict=True):
             windows = torch.cat([state.roll(dilation, 0), state, state.roll(-dilation, 0)], dim=1)
-            state = state + functional.relu(layer(windows))
+            state = state + functional.relu(layer(windows) - floor) + floor
         return self.output(state)
 
     def export(self) -> Network:
@@ -37,7 +38,7 @@ class Trainee(nn.Module):
             # Steps of 1/128 cost no accuracy, and compress well.
             embeddings=array((self.embeddings * 128).round() / 128),
             kernels=array(torch.stack([layer.weight.T for layer in self.layers])),
-            biases=array(torch.stack([layer.bias for layer in self.layers])),
+            floors=array(self.floors),
             output=array(self.output.weight.T),
             output_bias=array(self.output.bias),
         )

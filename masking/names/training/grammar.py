@@ -39,12 +39,12 @@ def _parse(pieces: Iterator[str]) -> Choice:
 
 
 class Grammar:
-    def __init__(self, random: Random, folder: Path = Path(__file__).with_name("text")) -> None:
+    def __init__(self, random: Random) -> None:
         self.random = random
         self.drawn: dict[str, Draw] = {}  # Slots that code fills.
         self.reword: Callable[[str], str] = str
         lists: dict[str, Choice] = defaultdict(list)
-        for path in sorted(folder.glob("*.txt")):
+        for path in sorted(Path(__file__).with_name("text").glob("*.txt")):
             for section in path.read_text("utf-8").removeprefix("# ").split("\n# "):
                 name, *lines = section.splitlines()
                 for line in filter(None, lines):

@@ -6,6 +6,7 @@ import unicodedata
 from bisect import bisect
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +26,7 @@ _TAG_GROUPS = (
     *("nr", "nrt", "nx", "doubtful", "own", "brand", "place", "label"),
 )
 _GROUP_OF = {tag: group for group, tags in enumerate(_TAG_GROUPS, 1) for tag in tags.split()}
-_PUNCTUATION = str.maketrans("‘’“”•‧・∙–—", "''\"\"····--")
+_PUNCTUATION = str.maketrans("\0‘’“”•‧・∙–—", "\n''\"\"····--")
 
 
 def _kind(character: str) -> int:
@@ -58,12 +59,12 @@ def _hashed(alphabet: Alphabet, phrases: Sequence[str]) -> Iterator[tuple[int, i
         cut = alphabet.cut(" ".join(batch))
         hashes = np.vstack([cut.hashes[0], phrase_hashes(cut.hashes[0])]).tolist()
         bounds = np.searchsorted(cut.starts, np.cumsum([0, *(len(phrase) + 1 for phrase in batch)])).tolist()
-        for first, after in zip(bounds, bounds[1:], strict=False):
+        for first, after in pairwise(bounds):
             yield after - first, hashes[min(after - first, len(hashes)) - 1][first]
 
 
 def build_table(hashes: Hashes, values: NDArray[np.uint16], unknown: Sequence[int] | int) -> Table:
-    size = 2 ** math.ceil(math.log2(2.2 * len(hashes)))
+    size = 2 ** math.ceil(math.log2(2.1 * len(hashes)))
     slots, marks = places(hashes, size)
     homes, holder = slots.T.tolist(), [-1] * size
     for key in range(len(hashes)):
@@ -115,16 +116,16 @@ def _name_ranks(english: English, part: str) -> dict[str, int]:
 
 def _latin_traits(english: English, chinese: Chinese) -> Iterator[tuple[str, Traits]]:
     first, last = _name_ranks(english, "first"), _name_ranks(english, "last")
-    sounds = sorted({pinyin(letter) for letter, count in chinese.given.items() if count > 35})
+    sounds = sorted({pinyin(letter) for letter, count in chinese.given.items() if count > 70})
     other: dict[str, Hashable] = {head + tail: "pinyin" for head in sounds for tail in sounds}
-    other |= {name.lower(): _level(size + 1, 2) for name, size in sources.cities().items() if size > 40000}
+    other |= {name.lower(): _level(size + 1, 2) for name, size in sources.cities().items() if size > 60000}
     other |= {pinyin(letter): "syllable" for letter in chinese.given}
     other |= {pinyin(name): "surname" for name in chinese.surnames if len(name) == 1}
     other |= {name.lower(): "brand" for name in sources.brands() + english.grammar.terms("en_brand")}
     other |= {word.lower(): "proper" for word in english.grammar.terms("en_proper")}
-    common = [word.lower() for word in sources.english_frequencies() if frequency(word) > -16.6]
+    common = [word.lower() for word in sources.english_frequencies() if frequency(word) > -16.2]
     foreign = [word.lower() for words in sources.foreign_words() for word in words]
-    other = dict.fromkeys(foreign, "foreign") | other | {word: "" for word in english.everyday[:3000]}
+    other = dict.fromkeys(foreign, "foreign") | other | dict.fromkeys(english.everyday[:3000])
     clusters = sources.english_clusters()
     # Plain spellings come first, because the first of those that fold alike is kept.
     for word in sorted({*common, *first, *last, *other}, key=lambda word: (not word.isascii(), word)):

@@ -19,6 +19,14 @@ def chinese_slots(chinese: Chinese) -> dict[str, Draw]:
         for word, (count, _) in chinese.words.items()
         if len(word) == 2 and count < 9000 and all(chinese.given.get(letter, 0) > 45 for letter in word)
     ]
+    whole_words = [
+        word
+        for word, (count, _) in chinese.words.items()
+        if len(word) == 2
+        and count < 5000
+        and chinese.surnames.get(word[0], 0) > 0.03
+        and chinese.given.get(word[1], 0) > 45
+    ]
     sounds = ((letter, count) for letter, count in chinese.foreign.items() if count > 12)
     return {
         "zh_surname": surname,
@@ -26,6 +34,8 @@ def chinese_slots(chinese: Chinese) -> dict[str, Draw]:
         "zh_doubled": lambda: character() * 2,
         "zh_listed_given": lambda: random.choice(listed),
         "zh_wordlike_given": lambda: random.choice(wordlike),
+        "zh_wordlike_name": lambda: random.choice(whole_words),
+        "zh_doubtful": chinese.by_tag["doubtful"],
         "zh_famous": chinese.by_tag["nr"],
         "zh_listed_foreign": chinese.by_tag["nrt"],
         "zh_sound": weighted(random, (pair for pair in sounds if pair[1] > chinese.everyday[pair[0]] / 20)),
@@ -58,4 +68,10 @@ def _plausible(name: str) -> bool:
 
 
 def latin_slots(grammar: Grammar) -> dict[str, Draw]:
-    return {f"en_{part}": _latin_part(grammar, part) for part in ("first", "last")}
+    listed = {*sources.census("first"), *sources.census("last")[:30000], *grammar.terms("en_more_last")}
+    words = [name.lower() for name in sorted(listed) if is_everyday(name.lower())]
+    return {
+        "en_first": _latin_part(grammar, "first"),
+        "en_last": _latin_part(grammar, "last"),
+        "en_namelike_word": weighted(grammar.random, ((word, 1.5 ** frequency(word)) for word in words)),
+    }
