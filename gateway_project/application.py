@@ -4,22 +4,28 @@ import asyncio
 import gc
 import sys
 from collections.abc import Mapping
+from io import BytesIO
 from typing import Any
 
 import msgspec
 from a2wsgi import WSGIMiddleware
 from django.conf import settings
+from django.core.handlers.asgi import ASGIRequest
 from django.core.handlers.wsgi import WSGIHandler
 
+from gateway_project.audit.metrics import metrics_view
 from gateway_project.audit.writer import AuditWriter
 from gateway_project.background import Background
 from gateway_project.capacity import Capacity
+from gateway_project.chat import openapi
 from gateway_project.chat.handler import handle_api
 from gateway_project.chat.upstream import Upstream
 from gateway_project.errors import GatewayError
 from gateway_project.exchange import Exchange, Receive, Scope, Send
 from gateway_project.worker import Worker
 
+OPERATIONAL_PATHS = ("/healthz", "/readyz", "/metrics", "/openapi.json")
+PAGE_PREFIXES = ("/admin", "/static/", "/i18n/", "/favicon.ico")
 PAGE_THREADS = 4
 
 
@@ -38,11 +44,9 @@ class Application:
             return
         path = scope["path"]
         with Exchange(scope, receive, send) as exchange:
-            if path == "/healthz":
-                await _respond(exchange, 200, {"status": "ok"})
-            elif path == "/readyz":
-                await self._readiness(exchange)
-            elif path == "/" or path.startswith(("/admin", "/static/", "/i18n/", "/metrics", "/favicon.ico")):
+            if path in OPERATIONAL_PATHS:
+                await self._operational(exchange)
+            elif path == "/" or path.startswith(PAGE_PREFIXES):
                 await self._page(exchange, send)
             else:
                 await handle_api(self._worker, exchange)
@@ -70,12 +74,22 @@ class Application:
         await asyncio.to_thread(audit.close)
         await send({"type": "lifespan.shutdown.complete"})
 
-    async def _readiness(self, exchange: Exchange) -> None:
-        checks = {"rules": self._worker.release is not None, "audit": self._worker.audit.healthy}
-        ready = all(checks.values())
-        await _respond(
-            exchange, 200 if ready else 503, {"status": "ok" if ready else "unavailable", **checks}
-        )
+    async def _operational(self, exchange: Exchange) -> None:
+        """Not pages: monitors come by IP address, and matter most when the pages are stuck."""
+        path = exchange.scope["path"]
+        if exchange.scope["method"] not in ("GET", "HEAD"):
+            await _respond(exchange, 405, GatewayError("method_not_allowed").body(), Allow="GET, HEAD")
+        elif path == "/healthz":
+            await _respond(exchange, 200, {"status": "ok"})
+        elif path == "/readyz":
+            checks = {"rules": self._worker.release is not None, "audit": self._worker.audit.healthy}
+            status, word = (200, "ok") if all(checks.values()) else (503, "unavailable")
+            await _respond(exchange, status, {"status": word, **checks})
+        elif path == "/metrics":
+            reply = await asyncio.to_thread(metrics_view, ASGIRequest(exchange.scope, BytesIO()))
+            await exchange.respond(reply.status_code, dict(reply.headers), reply.content)
+        else:
+            await _respond(exchange, 200, openapi.document())
 
     async def _page(self, exchange: Exchange, send: Send) -> None:
         try:
@@ -83,7 +97,9 @@ class Application:
             body = await exchange.read_body(settings.DATA_UPLOAD_MAX_MEMORY_SIZE, self._page_capacity)
         except GatewayError as error:
             text = "The upload is too large. Send at most 16 MiB." if error.status == 413 else error.message
-            await exchange.respond(error.status, {"Content-Type": "text/plain"}, text.encode())
+            await exchange.respond(
+                error.status, {"Content-Type": "text/plain"} | error.headers, text.encode()
+            )
             return
 
         async def receive_body() -> Mapping[str, Any]:
@@ -94,6 +110,6 @@ class Application:
         await self._pages(exchange.scope | {"headers": headers}, receive_body, send)
 
 
-async def _respond(exchange: Exchange, status: int, body: dict[str, Any]) -> None:
-    headers = {"Content-Type": "application/json", "Cache-Control": "no-store"}
+async def _respond(exchange: Exchange, status: int, body: dict[str, Any], **headers: str) -> None:
+    headers |= {"Content-Type": "application/json", "Cache-Control": "no-store"}
     await exchange.respond(status, headers, msgspec.json.encode(body))

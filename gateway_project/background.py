@@ -15,6 +15,8 @@ from rules import live, traffic
 INTERVAL_SECONDS = 0.5
 # How long a worker serves its release without being able to confirm that it is still the live one.
 UNCONFIRMED_SECONDS = 30
+# Detectors load their data on first use, which should not be a caller's request.
+WARM_UP = "王伟 13800138000 杭州市文三路88号. Call Ann Lee on +1 415 555 0132, 12 Mill Road, Leeds LS1 9ZZ."
 
 
 class Background:
@@ -41,6 +43,8 @@ class Background:
         previous = self._worker.release
         try:
             release = live.refresh(previous)
+            if previous is None or previous.ruleset is not release.ruleset:
+                release.ruleset.find(WARM_UP)
         except Exception as error:
             if not isinstance(error, Error) or time.monotonic() - self._confirmed > UNCONFIRMED_SECONDS:
                 self._worker.release = None

@@ -3,10 +3,12 @@
 A note names the variable and never its value, which may be a key.
 """
 
+import io
 import ipaddress
 import json
 import math
 import os
+import re
 import secrets
 import tempfile
 from collections.abc import Callable
@@ -27,9 +29,23 @@ class Environment:
         self.problems: list[str] = []
         env_file = Path(os.environ.get("GATEWAY_ENV_FILE", ".env"))
         if env_file.is_file():
-            environ.Env.read_env(env_file, encoding="utf-8-sig")
+            self._read_file(env_file)
         elif "GATEWAY_ENV_FILE" in os.environ and not env_file.exists():
             self.problems.append("GATEWAY_ENV_FILE must name a file that exists.")
+
+    def _read_file(self, path: Path) -> None:
+        try:
+            text = path.read_text(encoding="utf-8-sig")
+        except (OSError, UnicodeDecodeError):
+            self.problems.append(f"{path} must be a UTF-8 file that this user can read.")
+            return
+        environ.Env.read_env(io.StringIO(text))
+        # django-environ skips a line that it can't read, which would leave that setting at its default.
+        for number, line in enumerate(text.splitlines(), 1):
+            if not re.match(r"(export )?[A-Za-z0-9_]+=|\s*(#|$)", line):
+                self.problems.append(
+                    f"Line {number} of {path} must be NAME=value, with no spaces before '='."
+                )
 
     def parse(self, name: str, parser: Callable[[str], T], default: T, expected: str) -> T:
         text = self.text(name)

@@ -10,9 +10,10 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -72,10 +73,16 @@ class LocalGateway:
         command = self._command("serve", "--port", str(self.port), "--workers", str(self.workers))
         with self.log_file.open("ab") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log, **self._surroundings())
+        try:
+            self._wait_until_listening()
+        except BaseException:
+            self.stop()
+            raise
+
+    def _wait_until_listening(self) -> None:
         deadline = time.monotonic() + START_SECONDS
         while not is_listening(self.port):
             if self.process.poll() is not None or time.monotonic() > deadline:
-                self.stop()
                 raise CommandError(f"The gateway did not start:\n{self.log()[-2000:]}")
             time.sleep(0.02)
 
@@ -101,13 +108,10 @@ class LocalGateway:
 @contextmanager
 def scratch_gateway(upstream_url: str, **options: Any) -> Iterator[LocalGateway]:
     """One whose data is deleted when it stops."""
-    # Otherwise SIGTERM would end this process at once, and leave the child and its folder behind.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with (
-            tempfile.TemporaryDirectory(prefix="pii-gateway-") as folder,
-            LocalGateway(Path(folder), upstream_url, **options) as gateway,
-        ):
-            yield gateway
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            # Otherwise SIGTERM would end this process at once, and leave the child and its folder behind.
+            previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            stack.callback(signal.signal, signal.SIGTERM, previous)
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="pii-gateway-"))
+        yield stack.enter_context(LocalGateway(Path(folder), upstream_url, **options))

@@ -8,6 +8,8 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 MAX_HEAD_BYTES = 64 * 1024
 UNREAD_REPLY_MILLISECONDS = 120_000
+# Longer than deploy/nginx.conf keeps an idle connection.
+IDLE_GRACE_SECONDS = 1.5
 
 
 class GuardedProtocol(HttpToolsProtocol):
@@ -43,6 +45,11 @@ class GuardedProtocol(HttpToolsProtocol):
         self._head_bytes = None
         self._stop_timer()
         super().on_headers_complete()
+
+    def shutdown(self) -> None:
+        """Closing an idle connection at once would drop a request that is already on its way."""
+        self.retire(within=IDLE_GRACE_SECONDS)
+        self.loop.call_later(IDLE_GRACE_SECONDS, super().shutdown)
 
     def _expect_request(self) -> None:
         if self._timer is None:

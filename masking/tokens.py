@@ -14,6 +14,13 @@ DATA_CLASS = re.compile(r"[A-Z][A-Z0-9_]{0,31}")
 ID_LENGTH = 32
 PLACEHOLDER = regex.compile(rf"\[\[GW_{DATA_CLASS.pattern}_[0-9a-f]{{{ID_LENGTH}}}\]\]")
 
+# For the model. It shows no example, because models copy examples into their answers.
+INSTRUCTION = (
+    "Some personal details in this conversation are replaced by placeholders in double square brackets. "
+    "To mention such a detail, copy its placeholder exactly, brackets included. "
+    "Never shorten, translate, escape, reformat or invent a placeholder."
+)
+
 _OPEN = r"(?:\\{0,2}\[|%5B|&\#91;|[［【])"
 _CLOSE = r"(?:\\{0,2}\]|%5D|&\#93;|[］】])"
 _UNDERSCORE = r"(?:\\{0,2}_|%5F|&\#95;|＿)"

@@ -25,7 +25,6 @@ class Call:
         self.worker = worker
         self.exchange = exchange
         self.record = RequestRecord(new_request_id(), time.time())
-        self.permission = "none"  # Until the caller is known and allowed in: then "masked" or "reveal".
         self._began = time.perf_counter()
         self._has_row = False
 
@@ -69,7 +68,7 @@ class Call:
             "tenant_id": record.tenant,
             "rules": [{"id": hit.rule_id, "version": hit.version} for hit in record.rules],
             "masked_count": sum(hit.count for hit in record.rules if hit.action == Action.REPLACE),
-            "permission": self.permission,
+            "permission": record.permission,
             "latency_ms": round(record.total_ms, 2),
             "error": record.error or None,
         }

@@ -57,10 +57,11 @@ def explain(failure: str) -> GatewayError:
         return GatewayError("unsupported_field", message, param=path or None)
     if missing := _MISSING.match(failure):
         path = f"{path}.{missing[1]}".lstrip(".")
+    if not missing and _shape(path) not in ("messages", "messages.content", "known_values"):
+        path = re.sub(r"\[\d+\]\Z", "", path)  # The field is at fault, and not an item of it.
     if expected := _EXPECTED.get(_shape(path)):
         subject = f"'{path}'" if path else "The body"
         return GatewayError("invalid_request", f"{subject} must be {expected}.", param=path or None)
-    path = re.sub(r"\[\d+\]\Z", "", path)
     message = (
         f"'{path}' is not supported: the gateway passes on only plain text that it has scanned. Remove it."
     )

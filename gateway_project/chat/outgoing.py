@@ -15,7 +15,7 @@ from masking.errors import Blocked, ScanError
 from masking.known import KNOWN_PREFIX, KnownValue
 from masking.mask import Masked, mask
 from masking.rule import CREDENTIAL, Action
-from masking.tokens import in_namespace
+from masking.tokens import INSTRUCTION, in_namespace
 from masking.vault import Vault
 from rules import traffic
 from rules.inventory.models.data_class import BUILTIN
@@ -23,13 +23,6 @@ from rules.inventory.policy import EntryPolicy
 from rules.live import LiveRelease
 
 OTHER = "OTHER"
-
-# It shows no example, because models copy examples into their answers.
-INSTRUCTION = (
-    "Some personal details in this conversation are replaced by placeholders in double square brackets. "
-    "To mention such a detail, copy its placeholder exactly, brackets included. "
-    "Never shorten, translate, escape, reformat or invent a placeholder."
-)
 
 
 @dataclass(slots=True, repr=False)

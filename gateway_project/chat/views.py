@@ -61,7 +61,7 @@ class ChatCompletions(GatewayView):
             raise GatewayError("unsupported_media_type")
         # Not a gate: a caller without it gets the masked draft.
         reveal = CanReveal().has_permission(request, self)
-        self.call.permission = "reveal" if reveal else "masked"
+        self.call.record.permission = "reveal" if reveal else "masked"
         await pipeline.answer(self.call, release, self.policy, reveal)
 
 

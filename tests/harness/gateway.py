@@ -25,10 +25,21 @@ def chat_body(text, **fields):
     return {"model": MODEL, "messages": [{"role": "user", "content": text}], **fields}
 
 
+def content_of(response):
+    assert response.status_code == 200, response.text
+    return response.json()["choices"][0]["message"]["content"]
+
+
+def error_of(response):
+    return response.status_code, response.json().get("error", {}).get("code")
+
+
 class Gateway(LocalGateway):
     def __init__(self, *args, **kwargs):
         super().__init__(*args, **kwargs)
-        self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False, verify=False)
+        # No idle connections, which a gateway that is stopping would wait for.
+        limits = httpx.Limits(max_keepalive_connections=0)
+        self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False, verify=False, limits=limits)
 
     def post(self, text="", *, token=None, headers=None, content=None, **fields):
         """A chat request, by default from the masked caller. `content` replaces the whole body."""
@@ -63,6 +74,10 @@ class Gateway(LocalGateway):
     def request_log(self):
         lines = [json.loads(line) for line in self.log().splitlines()]
         return {line["request_id"]: line for line in lines if "event" not in line}
+
+    def log_line(self, response):
+        """It is written just after the reply."""
+        return wait_until(lambda: self.request_log().get(response.headers["x-request-id"]))
 
     def audit_rows(self):
         result = self.manage("export_audit")

@@ -1,0 +1,43 @@
+import pytest
+
+from masking import tokens
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "GW_TIMEOUT",
+        "[GW_TIMEOUT] retrying",
+        "if [[ $GW_TIMEOUT -gt 5 ]]",
+        "GW_IP=10.0.0.1",
+        "GW_EMAIL_SENDER is unset",
+        "order GW-ORDER-20260928",
+        "GW_ORDER_2026092800012345",
+        "5 GW of power",
+        "[[wiki link]] and [[1, 2], [3]]",
+        "[[GW-1234]]",
+    ],
+)
+def test_everyday_text_is_outside_the_namespace(text):
+    assert not tokens.in_namespace(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["[[GW_PHONE_...]]", "[[GW_", "x[[gw_anything]]", r"\[\[GW\_", "%5b%5bGW_", "［［GW＿"]
+)
+def test_our_opening_is_inside_it_however_it_is_written(text):
+    assert tokens.in_namespace(f"请看{text}谢谢")
+
+
+def test_a_placeholder_of_any_class_is_inside_it_with_or_without_brackets():
+    ids = tokens.random_ids()
+    for data_class in ("IP", "ID_CARD", "M" * 32):
+        placeholder = tokens.placeholder_for(data_class, next(ids))
+        assert tokens.PLACEHOLDER.fullmatch(placeholder)
+        assert tokens.in_namespace(placeholder)
+        assert tokens.in_namespace(placeholder[2:-2])
+
+
+def test_ids_do_not_repeat_across_batches():
+    ids = tokens.random_ids()
+    assert len({next(ids) for _ in range(100)}) == 100
