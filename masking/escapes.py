@@ -20,8 +20,17 @@ _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 Escape = tuple[int, int, str]
 
 
+def _matches(pattern: re.Pattern[str], sign: str, text: str) -> Iterator[re.Match[str]]:
+    """Like finditer, which is slower here and holds the GIL over a long stretch with no match."""
+    position = text.find(sign)
+    while position >= 0:
+        if match := pattern.match(text, position):
+            yield match
+        position = text.find(sign, match.end() if match else position + 1)
+
+
 def _percent(text: str) -> Iterator[Escape]:
-    for match in _PERCENT.finditer(text):
+    for match in _matches(_PERCENT, "%", text):
         start, end = match.span()
         digits = "".join(byte[-2:] for byte in match[0].split("%"))
         character = bytes.fromhex(digits).decode(errors="ignore")
@@ -32,13 +41,13 @@ def _percent(text: str) -> Iterator[Escape]:
 
 
 def _backslash(text: str) -> Iterator[Escape]:
-    for match in _BACKSLASH.finditer(text):
+    for match in _matches(_BACKSLASH, "\\", text):
         body = match[0].lstrip("\\")
         yield *match.span(), chr(int(body[1:], 16)) if len(body) > 1 else _CONTROLS.get(body, body)
 
 
 def _entities(text: str) -> Iterator[Escape]:
-    for match in _ENTITY.finditer(text):
+    for match in _matches(_ENTITY, "&", text):
         name = match[0][1:-1].rpartition(";")[2]
         character = html.unescape(f"&{name};")
         if len(character) == 1:
@@ -47,15 +56,13 @@ def _entities(text: str) -> Iterator[Escape]:
             yield match.start(), match.start() + len("&amp;"), "&"
 
 
-_READERS = (("%", _percent), ("\\", _backslash), ("&", _entities))
+_READERS = (_percent, _backslash, _entities)
 
 
 def unescape(text: str, codes: Codes) -> bool:
     """Writes each escape of `text` into `codes` as its character, and tells whether there was one."""
     found = False
-    for sign, read in _READERS:
-        if sign not in text:
-            continue
+    for read in _READERS:
         for start, end, character in read(text):
             if len(character) == 1 and character != "\0":
                 # Half a surrogate pair is half an emoji, which is part of no value.
@@ -66,4 +73,4 @@ def unescape(text: str, codes: Codes) -> bool:
 
 
 def is_escaped(spelling: str) -> bool:
-    return any(sign in spelling and any(read(spelling)) for sign, read in _READERS)
+    return any(any(read(spelling)) for read in _READERS)

@@ -1,5 +1,6 @@
 """Values that the caller already knows from its own records."""
 
+from functools import lru_cache
 from typing import Annotated
 
 import msgspec
@@ -24,6 +25,7 @@ class KnownValue(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 KnownValues = Annotated[list[KnownValue], msgspec.Meta(max_length=MAX_KNOWN_VALUES)]
 
 
+@lru_cache(maxsize=64)
 def known_rule(data_class: str) -> Rule:
     """What findings of a known value are reported under."""
     return Rule(

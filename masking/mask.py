@@ -41,8 +41,9 @@ def mask(
     _block_credentials(ruleset.credentials(view))
     known: list[Candidate] = []
     if known_values:
-        _block_credentials(ruleset.credentials(View([(entry.value,) for entry in known_values])))
-        known = resolve(view.data, find_known(view, known_values))
+        listed = View([(entry.value,) for entry in known_values])
+        _block_credentials(ruleset.credentials(listed))
+        known = resolve(view.data, find_known(view, known_values, listed.forms()))
         _block_credentials([candidate for candidate in known if candidate[2].data_class == CREDENTIAL])
 
     candidates = ruleset.values(view)

@@ -1,8 +1,10 @@
 """A compiled rule: it proposes candidates from a term list or a detector, and judges each."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 
 from masking.boundaries import BOUNDARIES
 from masking.context import Context
@@ -89,7 +91,13 @@ class TermMatcher(Matcher):
     def __init__(self, rule: Rule) -> None:
         super().__init__(rule)
         forms = {form for form in plain(rule.terms) if form}
-        self._lexicon = Lexicon({c for form in forms for c in any_case(form)} if rule.ignore_case else forms)
+        if rule.ignore_case:
+            forms = {cased for form in forms for cased in any_case(form)}
+        # An automaton whose terms start with the same few bytes skips over most of a text.
+        by_initial = defaultdict(list)
+        for form in forms:
+            by_initial[form[0]].append(form)
+        self._lexicon = Lexicon(chain.from_iterable(by_initial.values()))
 
     def _spans(self, view: View) -> Iterable[Span]:
         data = view.data.lower() if self.rule.ignore_case else view.data

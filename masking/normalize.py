@@ -91,6 +91,10 @@ class View:
             return starts, ends
         return self._starts[starts].tolist(), self._ends[np.array(ends) - 1].tolist()
 
+    def forms(self) -> list[bytes]:
+        """The plain form of each message."""
+        return [form.strip() for form in self.data.split(BARRIER)]
+
     def __repr__(self) -> str:
         return "<View>"
 
@@ -110,6 +114,5 @@ def plain(values: Sequence[str]) -> list[bytes]:
     """Each value as it would stand in a view's data."""
     forms: list[bytes] = []
     for first in range(0, len(values), 2000):  # In batches, so that other threads get their turn.
-        data = View([(value,) for value in values[first : first + 2000]]).data
-        forms += [form.strip() for form in data.split(BARRIER)]
+        forms += View([(value,) for value in values[first : first + 2000]]).forms()
     return forms

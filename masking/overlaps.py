@@ -8,8 +8,9 @@ from masking.findings import Candidate
 _PUNCTUATION = b" \t\r\n,;:-/"
 
 
-def _order(candidate: Candidate) -> tuple[int, int, int]:
-    return candidate[0], -candidate[1], -candidate[2].priority
+def _order(candidate: Candidate) -> int:
+    """By start, and the longest first. Sorting holds the GIL, and integers sort quickest."""
+    return (candidate[0] << 28) - candidate[1]
 
 
 def resolve(data: bytes, candidates: list[Candidate]) -> list[Candidate]:
@@ -26,6 +27,12 @@ def resolve(data: bytes, candidates: list[Candidate]) -> list[Candidate]:
         elif candidate[1] > reach:
             _cross(data, findings, candidate)
             reach = candidate[1]
+        elif (
+            findings
+            and candidate[:2] == findings[-1][:2]
+            and candidate[2].priority > findings[-1][2].priority
+        ):
+            findings[-1] = candidate
     return findings
 
 

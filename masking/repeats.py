@@ -9,7 +9,7 @@ from masking.boundaries import BOUNDARIES
 from masking.findings import Candidate, Reason
 from masking.known import KnownValue, known_rule
 from masking.lexicon import Lexicon, any_case
-from masking.normalize import View, plain
+from masking.normalize import View
 from masking.phones import split_phone
 from masking.rule import Rule
 
@@ -17,6 +17,7 @@ _SEPARATORS = b" \t\r\n-.()"
 _IS_KEPT = bytes(byte not in _SEPARATORS for byte in range(256))
 _WORDS = re.compile(rb"[^ \t\r\n.()-]+").findall
 _DISTINCTIVE = 7  # From this many bytes on, a value is the same value however it is split.
+_SPELLINGS = 4  # Values that differ only in their separators.
 _HAS_DIGIT_OR_AT = re.compile(rb"[0-9@]").search
 
 Values = dict[bytes, Rule]
@@ -31,12 +32,11 @@ def _occurrences(view: View, values: Values) -> Iterator[tuple[int, int, bytes]]
                 forms.setdefault(form, []).append(value)
     if not forms:
         return
-    data, lexicon, spellings = view.data, Lexicon(forms), list(forms.values())
-    offsets = None
-    for index, start, end in lexicon.find(data.translate(None, _SEPARATORS).lower()):
+    data, offsets = view.data, None
+    for form, start, end in Lexicon(forms).find(data.translate(None, _SEPARATORS).lower()):
         if offsets is None:
             offsets = np.frombuffer(data.translate(_IS_KEPT), np.bool_).nonzero()[0].data
-        for value in spellings[index][:4]:
+        for value in forms[form][:_SPELLINGS]:
             yield offsets[start], offsets[end - 1] + 1, value
 
 
@@ -69,9 +69,9 @@ def _national(value: bytes) -> list[bytes]:
     return [national, b"0" + national] if len(national) >= _DISTINCTIVE else []
 
 
-def find_known(view: View, known: Sequence[KnownValue]) -> list[Candidate]:
+def find_known(view: View, known: Sequence[KnownValue], spellings: Sequence[bytes]) -> list[Candidate]:
     values: Values = {}
-    for entry, value in zip(known, plain([entry.value for entry in known]), strict=True):
+    for entry, value in zip(known, spellings, strict=True):
         rule = known_rule(entry.type)
         for spelling in (value, *(_national(value) if entry.type == "PHONE" else ())):
             values.setdefault(spelling, rule)

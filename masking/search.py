@@ -63,8 +63,10 @@ class PatternMatcher(Matcher):
                 if end < cue_start - REACH:
                     position = cue_start - REACH
                     continue
-            if (twin := by_end.get(end)) and twin[0] <= start and twin[2].data_class == rule.data_class:
-                position = end  # A rule of a higher priority has it already.
+            if (end in by_end or view.edges) and (claimed := self._claimed(scan, start, end)):
+                if dropped is not None:
+                    dropped.append((start, end, rule, Reason.OVERLAP))
+                position = claimed
                 continue
             if bad_start(data, start) and not self._may_touch(view, start):
                 reason = BOUNDARY
@@ -73,15 +75,29 @@ class PatternMatcher(Matcher):
                 if reason in _RETRIED and not self._judges_whole:
                     end, reason = self._shorten(view, first, start, end, reason)
             if reason in KEPT:
-                candidate = start, end, rule, reason
+                by_end[end] = candidate = start, end, rule, reason
                 scan.kept.append(candidate)
-                if dropped is None:
-                    by_end[end] = candidate
                 position = end
             else:
                 if dropped is not None:
                     dropped.append((start, end, rule, reason))
                 position = self._resume(view, first, start, end, reason)
+
+    def _claimed(self, scan: Scan, start: int, end: int) -> int:
+        """The end of a value of this class that an earlier rule found here, or 0.
+
+        Where that value stops at the edge of a text part, a looser rule must not reach across the edge.
+        """
+        view = scan.view
+        for stop in (end, *view.edges[bisect_right(view.edges, start) : bisect_left(view.edges, end)][:32]):
+            twin = scan.by_end.get(stop)
+            if (
+                twin
+                and twin[2].data_class == self.rule.data_class
+                and (twin[0] <= start or twin[0] in view.edge_set)
+            ):
+                return stop
+        return 0
 
     def _resume(self, view: View, first: int, start: int, end: int, reason: Reason) -> int:
         """Where the search goes on after a rejection."""
