@@ -17,6 +17,8 @@ from rules import charts
 from rules.inventory.models import DataClass
 
 PERCENTS = (50, 95, 99)
+# A refusal is about the request. Any other error is a failure: the gateway's, or the model's.
+REFUSALS = {code for code, kind in CATALOGUE.items() if kind.status < 500} - {"upstream_rate_limited"}
 
 
 def by_step(period: Period, entry_point: str = "") -> list[Totals]:
@@ -66,6 +68,7 @@ def figures(period: Period, entry_point: str) -> dict[str, Any]:
                 ("detection", _("Detection latency")),
                 ("upstream", _("Model latency")),
                 ("total", _("Total latency")),
+                ("overhead", _("Total latency less the model's")),
             )
         ],
     }
@@ -80,10 +83,7 @@ def duration(milliseconds: float | None) -> str:
 
 
 def _refused(step: Totals) -> int:
-    """A refusal is about the request. A failure is the gateway's or the model's."""
-    return sum(
-        count for code, count in step.errors.items() if code in CATALOGUE and CATALOGUE[code].status < 500
-    )
+    return sum(count for code, count in step.errors.items() if code in REFUSALS)
 
 
 def _classes(steps: list[Totals], whole: Totals) -> list[dict[str, Any]]:

@@ -17,4 +17,4 @@ def close(user: Actor, incident: Incident, note: str) -> None:
     still_open = Incident.objects.filter(pk=incident.pk, closed_at=None)
     if not still_open.update(closed_at=timezone.now(), closed_by=user.get_username(), note=note):
         raise Refused(gettext("Someone has closed this incident already."))
-    changelog.record(user, incident, gettext_noop("closed"), note)
+    changelog.record(user, incident, gettext_noop("closed"), note, after={"blocked requests": incident.count})

@@ -29,8 +29,7 @@ def prepare_workers() -> None:
         parent = _SHARED_MEMORY if os.access(_SHARED_MEMORY, os.W_OK) else None
         folder = tempfile.mkdtemp(prefix="pii-gateway-metrics-", dir=parent)
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        owner = os.getpid()
-        atexit.register(lambda: os.getpid() == owner and shutil.rmtree(folder, ignore_errors=True))
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
 
 
 @cache

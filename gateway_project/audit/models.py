@@ -21,7 +21,11 @@ class Request(models.Model):
     model = models.TextField(_("model"))
     permission = models.TextField(
         _("permission decision"),
-        choices={"none": _("No draft"), "masked": _("Masked draft only"), "reveal": _("May see raw values")},
+        choices={
+            "none": _("None granted"),
+            "masked": _("Masked draft only"),
+            "reveal": _("May see raw values"),
+        },
     )
     revealed = models.BooleanField(_("raw values returned"))
     upstream_called = models.BooleanField(_("model called"))

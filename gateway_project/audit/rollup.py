@@ -8,10 +8,11 @@ All of the reading and adding is done before that transaction, so it holds the d
 import threading
 import time
 from collections import defaultdict
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import Error, connection, transaction
 from django.utils import timezone
 
 from gateway_project.audit import metrics, totals, uncounted
@@ -39,7 +40,8 @@ def keep_up(stop: threading.Event) -> None:
             behind, failing = False, True
         # An unused connection goes back to the pool, and a broken one is dropped.
         if failing or connection.vendor != "sqlite":
-            connection.close()
+            with suppress(Error):
+                connection.close()
     connection.close()
 
 

@@ -82,7 +82,7 @@ def _stretch_start(upper: Position) -> datetime | None:
     return start if start and start < upper.time else None
 
 
-def batches(filters: Filters) -> Iterator[list[dict[str, Any]]]:
+def batches(filters: Filters) -> Iterator[list[Any]]:
     """Oldest first, up to the newest request at the start. No query stays open between two batches."""
     start, end = filters.bounds()
     after = Position(start)

@@ -40,6 +40,7 @@ class Totals(msgspec.Struct):
     detection: Histogram = {}
     upstream: Histogram = {}
     total: Histogram = {}
+    overhead: Histogram = {}
 
     def count(self, request: Facts) -> None:
         self.requests += 1
@@ -54,11 +55,12 @@ class Totals(msgspec.Struct):
         if request.upstream_called:
             _observe(self.upstream, request.upstream_ms)
             _observe(self.total, request.total_ms)
+            _observe(self.overhead, request.total_ms - request.upstream_ms)
 
     def add(self, other: "Totals") -> None:
         self.requests += other.requests
         self.reveals += other.reveals
-        for name in ("errors", "values", "detection", "upstream", "total"):
+        for name in ("errors", "values", "detection", "upstream", "total", "overhead"):
             counts = getattr(self, name)
             for key, count in getattr(other, name).items():
                 counts[key] = counts.get(key, 0) + count

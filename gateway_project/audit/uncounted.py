@@ -3,13 +3,13 @@
 import time
 
 import msgspec
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.models import Max, QuerySet
 
 from gateway_project.audit.models import Request
 from gateway_project.audit.totals import Facts
 
-SETTLE_SECONDS = 0.2
+SETTLE_SECONDS = 2.0
 
 # The database packs a batch into one value. Row by row, each fetch would take the GIL from the event loop.
 _COLUMNS = ", ".join(Facts.__struct_fields__[2:])
@@ -43,7 +43,7 @@ def settled_id(counted: int) -> int:
     at_work = _writers()
     while at_work:
         if time.monotonic() > deadline:
-            return counted
+            raise OperationalError("A transaction that writes to the audit is taking too long.")
         time.sleep(0.005)
         at_work &= _writers()
     return newest

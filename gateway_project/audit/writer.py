@@ -40,6 +40,7 @@ class AuditWriter:
         self._thread = threading.Thread(target=self._run, name="audit-writer", daemon=True)
 
     def start(self) -> None:
+        metrics.instruments()  # Built once, before two threads can race to do it.
         self._thread.start()
         threading.Thread(
             target=rollup.keep_up, args=[self._closing], name="audit-roll-up", daemon=True

@@ -40,7 +40,7 @@ class NoteForm(ReasonForm):
 @admin.register(Incident)
 class IncidentAdmin(EvidenceAdmin):
     change_form_template = "audit/incident.html"
-    list_display = ["rule_id", "state", "caller", "entry_point", "tenant", "count", "first_seen", "last_seen"]
+    list_display = ["rule_id", "state", "caller", "entry_point", "tenant", "count", "last_seen"]
     list_filter = [StateFilter, "entry_point", "rule_id"]
     search_fields = ["rule_id", "caller", "tenant", "first_request_id__exact", "last_request_id__exact"]
     search_help_text = _("A rule, caller, tenant or request ID")
@@ -59,7 +59,7 @@ class IncidentAdmin(EvidenceAdmin):
     def state(self, incident: Incident) -> str:
         if incident.closed_at:
             return str(_("Closed"))
-        return format_html('<strong style="color:var(--error-fg)">{}</strong>', _("Awaits rotation"))
+        return format_html('<span class="badge bad">{}</span>', _("Awaits rotation"))
 
     @admin.display(description=_("blocked requests"))
     def blocked_requests(self, incident: Incident) -> str:

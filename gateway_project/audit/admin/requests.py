@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -20,6 +21,7 @@ from rules.access import require
 from rules.admin.base import page, url_of
 
 VIEW = "audit.view_request"
+REQUEST_ID = re.compile("[0-9a-f]{32}")
 ACTIONS = {Action.REPLACE: _("Replaced"), Action.BLOCK: _("Blocked"), Action.NOT_ONBOARDED: _("Left visible")}
 
 
@@ -33,7 +35,7 @@ class Search(forms.Form):
 class RequestAdmin(EvidenceAdmin):
     change_form_template = "audit/request.html"
     fieldsets = [
-        (None, {"fields": ["request_id", "exact_time", "status", "error", "release", "rule_table"]}),
+        (None, {"fields": ["exact_time", "status", "error", "release", "rule_table"]}),
         (
             _("Caller"),
             {"fields": ["entry_point", "caller", "tenant", "subject", "ticket", "permission", "revealed"]},
@@ -65,9 +67,11 @@ class RequestAdmin(EvidenceAdmin):
     def search_view(self, request: HttpRequest) -> HttpResponse:
         form = Search(request.POST)
         typed = form.cleaned_data["value"] if form.is_valid() else ""
-        if row := Request.objects.filter(request_id=typed.lower()).first():
-            return redirect(url_of(row))
         matches = search.identify(typed)
+        # Only what can be a request ID goes into a query as it is, because a database may log its queries.
+        is_id = not matches and REQUEST_ID.fullmatch(typed.lower())
+        if is_id and (row := Request.objects.filter(request_id=typed.lower()).first()):
+            return redirect(url_of(row))
         if not matches:
             messages.warning(request, _("No request has that request ID, JWT subject or ticket ID."))
         elif len(matches) > 1:

@@ -142,11 +142,13 @@ def test_a_typed_value_finds_its_requests_and_goes_nowhere_else(reviewer, column
     )
     with CaptureQueriesContext(connection) as queries:
         response = reviewer.post(f"{LIST}search/", {"value": f" {value}\u3000"}, follow=True)
+    sql = str(queries.captured_queries)
+    assert digest in sql and "li.wei" not in sql
     ((url, _status),) = response.redirect_chain
     assert listed(reviewer, url) == [second.request_id, first.request_id]
     sessions = [session.get_decoded() for session in Session.objects.all()]
     outside = f"{url} {sessions} {reviewer.cookies} {capfd.readouterr()} {response.content.decode()}"
-    assert "li.wei" not in outside + str(queries.captured_queries) and digest not in outside
+    assert "li.wei" not in outside and digest not in outside
 
 
 def test_search_opens_a_request_and_explains_the_other_cases(reviewer):

@@ -1,19 +1,19 @@
 import math
 import random
-import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from gateway_project.audit import dashboard, periods, rollup, totals
+from gateway_project.audit import dashboard, periods, rollup, totals, uncounted
 from gateway_project.audit.models import Request, Summary, Usage
 from gateway_project.audit.usage import caller_usage, daily_reveals
 from tests.gateway_project.audit.records import answered, history, store
@@ -26,22 +26,14 @@ def counted(period="30d", entry_point=""):
 
 
 def in_threads(*jobs):
-    failures = []
-
     def run(job):
         try:
             job()
-        except Exception as error:
-            failures.append(error)
         finally:
             connection.close()
 
-    threads = [threading.Thread(target=run, args=[job]) for job in jobs]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    assert not failures
+    with ThreadPoolExecutor(len(jobs)) as threads:
+        list(threads.map(run, jobs))
 
 
 @pytest.mark.parametrize("zone", ["UTC", "Asia/Kathmandu"])
@@ -93,7 +85,7 @@ def test_a_failure_half_way_is_counted_once_next_time(monkeypatch):
     assert counted().requests == Usage.objects.get().requests == 1
 
 
-def test_a_row_that_commits_after_a_later_one_is_not_skipped():
+def test_a_row_that_commits_after_a_later_one_is_not_skipped(monkeypatch):
     (first,) = store(answered())
     if connection.vendor == "sqlite":
         # Its one writer at a time commits in order of ID, so only a row's time can be out of order.
@@ -105,7 +97,9 @@ def test_a_row_that_commits_after_a_later_one_is_not_skipped():
             slow.pk, slow.request_id = None, "slow"
             slow.save()
             store(answered())
-            in_threads(rollup.catch_up)
+            monkeypatch.setattr(uncounted, "SETTLE_SECONDS", 0.05)
+            with pytest.raises(OperationalError):
+                in_threads(rollup.catch_up)
     rollup.catch_up()
     assert counted().requests == 3
 
