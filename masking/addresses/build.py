@@ -16,8 +16,8 @@ from masking.addresses.words import LEXICON, written_words
 COMMON = 60  # Occurrences in jieba's corpus.
 COMMON_NOUN = 200
 VERY_COMMON = 1500
-FUNCTION_TAGS = {"r", "d", "c", "p", "u", "y", "e", "t", "df", "rr", "rz"}
-PROSE_TAGS = FUNCTION_TAGS | {"v", "vd", "ad", "i", "l"}
+FUNCTION_TAGS = {"r", "d", "c", "p", "u", "y", "e", "df", "rr", "rz"}
+PROSE_TAGS = FUNCTION_TAGS | {"t", "v", "vd", "ad", "i", "l"}
 PROPER_TAGS = {"ns", "nr", "nt", "nz", "nrt", "nrfg", "m", "mq", "q"}
 
 

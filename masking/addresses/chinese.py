@@ -20,7 +20,9 @@ TAGGER = Tagger()
 LEAD = 22  # Room for a cue and a name before the first marker.
 
 # Tagging is the costly step, so only stretches with two markers, or a marker and a number, are tagged.
-_PLACE = TAGGER.in_both_scripts("省市区县镇乡村屯庄路街道巷弄同苑园城邨湾府庭厦寓场心际馆栋幢座楼室舍元期号")
+_PLACE = TAGGER.in_both_scripts(
+    "省市区县镇乡村屯庄路街道巷弄同苑园城邨湾府庭厦寓场心际围馆栋幢座楼室舍元期号"
+)
 _MARKER = _PLACE + TAGGER.in_both_scripts("层房组司厂店院学局部站口面旁近编")
 _NEAR = "[^。!?;]"
 STRETCH = re.compile(
@@ -60,7 +62,8 @@ def _addresses(text: str, tags: str, threshold: float) -> Iterator[tuple[int, in
         elif tail := TAIL.match(tags, last):
             name_start, name_end = tail.span("name")
             is_person = 0 < name_end - name_start <= 3 and ADDRESSEE.match(text, name_end)
-            last = name_start if is_person else tail.end()
+            is_predicate = name_end - name_start >= 3 and text.startswith("了", name_end)  # 水管爆了
+            last = name_start if is_person or is_predicate else tail.end()
         position = floor = last
         found = tags[first:last]
         if "(" in found:
@@ -79,10 +82,11 @@ def _name_start(tags: str, floor: int, marker: int) -> int | None:
         return floor + (postcode.start() if postcode else len(before))
     outside = before.rstrip("nvua01=HBFGLQTREO-")
     name = before[len(outside) :]
-    if len(name) > (14 if "k" in outside[-3:] else 9):  # Too long for a name: it opens with prose.
+    cued = "k" in outside[-3:]
+    if len(name) > (14 if cued else 9):  # Too long for a name: it opens with prose.
         name = name[max(name.rfind("v", 0, -5) + 1, len(name) - 10) :]
     bare = name.lstrip("u-")  # 和 is prose in 和文三路, and a name in 和瑞苑.
-    if len(bare) >= 2 or tags[marker] in "pd=BF":
+    if not cued and (len(bare) >= 2 or tags[marker] in "pdBF"):
         name = bare
     if not name and tags[marker] not in "pdr":
         return None

@@ -29,13 +29,14 @@ CHAIN = re.compile(rf"(?:[PDpdQTRrE]|O(?!=*[PD])|{NUMBERED})(?:{LINK}){{0,40}}+"
 TAIL = re.compile(
     r"(?:[ -]?a{0,2}-?0[0a-]{0,14}(?<!-)(?![0a])|,a?0{3,4}(?![^,.]))?"  # A bare room number.
     # A shop or a company. One that opens with an ordinary word has to end the clause.
-    rf"(?P<name>-?(?:(?:[na1=HBFG]|(?<=[dp-])v){NAME}{{1,13}}(?<![-u])|a|[nv1]{NAME}{{0,9}}(?![^,.) ])))?"
+    rf"(?P<name>-?(?:(?:[na1=HBFG]|(?<=[dp-])v){NAME}{{1,13}}(?<![-u])"
+    rf"|a|[nv1]{NAME}{{0,9}}(?![^,.) ])))?"
     rf"(?:{BRACKET}|\(0{{6}}\))?"
     r"(?:[ ,]{0,2}(?:=+Z[: ]{0,2}0{3,6}|0{6})(?!0))?"  # A postcode.
 )
 # In a list, a second address starts again from a division or a road.
 NEXT_ADDRESS = re.compile(r"[0HBF]([ ,]*[,u][ ,]*|(?<!B) +)(?==*[PDp]|[n=v1d]{2,8}R0)")
-STARTS_WITH_DIVISION = re.compile(r"[PD]|p[ -]?=*[PDpd]")
+STARTS_WITH_DIVISION = re.compile(r"P|(?<!nnnn==)D|p[ -]?=*[PDpd]")
 LEADING_POSTCODE = re.compile(r"(?<![0a-])(?:000|0{5,6}) ?$")  # As in Taiwan.
 
 ASIDE = re.compile(r"\(.*?\)")  # 如家酒店(北京牡丹园店) is no address, so brackets are no evidence.
@@ -58,6 +59,8 @@ EVIDENCE = Evidence(
     # A named part within another, or an estate whose name is no ordinary word.
     (1, r"T.*[nvdp1].*[EOR]|E.*[nvdp1].*E|D.*[ER]|[01]G|d.*0|^.*n.*=E$"),
     (1, r"O|[DQ].*(?:n[nva]$|0)"),  # A business, or anything else below the district.
-    (1, r"[RTEO].*L"),  # Directions.
+    (1, r"^[^=O]{2}.*=O.*[01]=*[FB]"),  # A floor of a named institution.
+    (2, r"nn[vdp=]{0,4}[01]G.*[LOB]"),  # A place within a phase of an estate.
+    (1, r"[RTEOG].*L"),  # Directions.
     (2, r"Z"),  # A labelled postcode.
 )

@@ -23,6 +23,7 @@ SPECIAL_NUMBER = re.compile(
     r"|[0-9]?(?:月(?:[0-9]{1,2}[号日])?|[日点个件天次台斤折岁]|[:.][0-9]+|分钟|小时)"
     r"|(?<=[一-鿿].)(?<![号码].)[0-9]{0,2}(?P<building>-)(?=[0-9]{1,2}-[0-9]{3,4}(?![0-9-])))"
 )
+PROSE_AS_ROAD = re.compile(r"xx(?=R0+H)")  # Any word can name a road.
 
 
 class Tagger:
@@ -56,7 +57,7 @@ class Tagger:
                 tags[end - 1 : end] = b"B"
             else:
                 tags[start:end] = b"." * (end - start)
-        return tags.decode()
+        return PROSE_AS_ROAD.sub("nn", tags.decode())
 
 
 def _code_points(text: str) -> np.ndarray:

@@ -63,7 +63,8 @@ ADDRESS = re.compile(
     rf"(?:{PROPER}{{1,3}}[,/](?={HOUSE}[WD]))?){{0,6}}"
     rf"(?:{STREET}|{NO_STREET})"
     rf"(?:{SEP}(?:{UNIT}|o[lF]?(?![WwS])|{BUILDING}(?=[,/]))){{0,4}}"
-    rf"(?:(?:{SEP}|\.|,?//|e(?=M?C))(?:{TOWN}(?:{SEP}|//)){{0,2}}?(?:{POSTCODE_AND_TOWN}|{LANDMARK})){{0,6}}"
+    r"(?:(?=[^xykc!]{0,15}?[456puCRAUFBbN\#hno])"
+    rf"(?:{SEP}|\.|,?//|e(?=M?C))(?:{TOWN}(?:{SEP}|//)){{0,2}}?(?:{POSTCODE_AND_TOWN}|{LANDMARK})){{0,6}}"
     rf"(?P<town>(?:\.?,|/|e)?[DM]?W{PROPER}{{0,2}}(?![W:])(?:,4)?"
     r"|,w{1,2}(?![^,./!])|(?<=[ws][Svs]),?w{1,2}4?(?![^,./!&x]))?"
 )

@@ -11,6 +11,7 @@ from masking.addresses.latin_tags import STREET_ENDINGS, WORDS
 
 LEAD, LONGEST = 90, 240  # How far an address may reach before and after a seed.
 CUE_ROOM = 9
+NUMBER_SUFFIXES = {"st", "nd", "rd", "th", "am", "pm", "gb", "tb", "kg", "ml", "cm", "mm"}
 # What no address holds: the end of a sentence or a message, Chinese, and the commonest words.
 PROSE = re.compile(
     r"([ .!?;\0⺀-鿿](?:(?<![ .])|(?<=[a-z]{5}\.|.[0-9]{4}\.)\s"
@@ -44,10 +45,13 @@ def _seeds() -> dict[bytes, tuple[int, int]]:
     with_digit += [f" {state} 00000" for state in ("ct", "de", "la", "ne")]  # Tagged as other words.
     with_digit += [f" {word} 0" for word in ("apt", "apartment", "flat", "unit", "suite", "room")]
     with_digit += ["0 f ", " hao "]
-    with_digit += [f"0{gap}{code} " for gap in (" ", ", ") for code in ("00000", "0000", "000 00", "00 000")]
+    # A house number, a postcode and the first letter of a town; then British and Canadian postcodes.
+    gaps, codes = (" ", ", "), ("00000", "0000", "000 00", "00 000", "0000 000")
+    with_digit += map("".join, product("0", gaps, codes, gaps, string.ascii_lowercase))
     for first, second in product(string.ascii_lowercase, repeat=2):
         with_digit += [f"0{first} 0{second}0 ", f"0{first}0{second}0 "]
-        with_digit += [f" 0{first}{second} ", f"00{first}{second} "]
+        if first + second not in NUMBER_SUFFIXES:
+            with_digit += [f" 0{first}{second} ", f"00{first}{second} "]
     seeds |= dict.fromkeys(with_digit, (0, 0))
     seeds |= dict.fromkeys((" address ", " lives at ", " live at "), (0, 30))
     return {outline(seed): distances for seed, distances in seeds.items()}
@@ -67,7 +71,7 @@ def stretches(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         if first < covered:
             continue
         before, after = REACH[seed]
-        digit = view.rfind(ZERO, first - before if first > before else 0, last + after)
+        digit = view.rfind(ZERO, first - before if first - before > covered else covered, last + after)
         if digit < 0:
             continue
         seed_start, seed_end = start + first, start + max(last - 2, digit)

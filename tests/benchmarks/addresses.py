@@ -7,7 +7,6 @@ import json
 import random
 import statistics
 import sys
-import threading
 import time
 import tracemalloc
 from pathlib import Path
@@ -30,6 +29,7 @@ REPEATED = [
         "1 A B Way ",
         "A1 1AA ",
         "1 st\n",
+        "1 Oak St; ",
     ),
 ]
 
@@ -51,14 +51,17 @@ def tickets(size, seed):
 
 
 def longest_hold_ms(find, text):
-    """The most CPU time that the detector's thread uses between two turns of another thread."""
-    worker = threading.Thread(target=find, args=(text, 0.5))
-    longest, last = 0, time.process_time()
-    worker.start()
-    while worker.is_alive():
-        time.sleep(0.0002)
-        now = time.process_time()
+    """The most CPU time between two calls or returns. The GIL can be handed over at least that often."""
+    longest, last = 0, time.thread_time()
+
+    def tick(*_):
+        nonlocal longest, last
+        now = time.thread_time()
         longest, last = max(longest, now - last), now
+
+    sys.setprofile(tick)
+    find(text, 0.5)
+    sys.setprofile(None)
     return longest * 1000
 
 
@@ -72,11 +75,10 @@ def main():
 
     for size, texts in ((KB, 100), (32 * KB, 10), (KB * KB, 1)):
         samples = [tickets(size, seed) for seed in range(texts)]
-        ms = statistics.median(cpu_ms(find, text, 7) for text in samples)
+        ms = statistics.median(cpu_ms(find, text, 3 if texts == 1 else 30) for text in samples)
         count = statistics.median(len(find(text, 0.5)) for text in samples)
         print(f"{size // KB:5} KB, {count:5.0f} addresses: {ms:8.3f} ms, {ms * KB / size:.3f} ms a KB")
 
-    sys.setswitchinterval(0.0001)
     print("repeated text: 128 KB, 1 MiB, longest hold of the GIL")
     for unit in REPEATED:
         small, large = (unit * (size // len(unit.encode())) for size in (128 * KB, KB * KB))
