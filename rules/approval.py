@@ -1,11 +1,13 @@
 """Draft -> submitted -> approved or rejected, with a second person in the middle."""
 
+from typing import cast
+
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from masking.rule import CREDENTIAL
-from rules import changelog, drafts, evaluation, plans
+from rules import changelog, evaluation, history, plans
 from rules.access import APPROVE, Actor, may_edit, require
 from rules.errors import Refused
 from rules.locking import exclusive
@@ -38,7 +40,7 @@ def retire(user: Actor, rule: Rule, reason: str) -> RuleVersion:
     if report.problems:
         raise Refused(*report.problems)
     with exclusive():
-        version.number = drafts.open_number(rule)
+        version.number = history.open_number(rule)
         version.save()
         report.store()
         _freeze(user, version, reason)
@@ -52,7 +54,7 @@ def approve(user: Actor, version: RuleVersion, digest: str, reason: str = "") ->
     report = evaluation.evaluate(version)  # The live rules may have changed since it was submitted.
     with exclusive():
         _expect_unchanged(version)
-        if version.authors.filter(pk=user.pk).exists():
+        if user in version.authors.all():
             raise Refused(_("You worked on this version, so a second person must approve it."))
         if not digest == version.digest == version.content_digest():
             raise Refused(_("This version isn't what was submitted, so it can't be approved."))
@@ -77,7 +79,7 @@ def reject(user: Actor, version: RuleVersion, reason: str) -> None:
 
 
 def _freeze(user: Actor, version: RuleVersion, reason: str) -> None:
-    version.authors.add(user.pk)
+    version.authors.add(cast("int", user.pk))
     version.state, version.reason, version.digest = State.SUBMITTED, reason, version.content_digest()
     version.save()
     after = {"state": State.SUBMITTED, "digest": version.digest, "retires": version.retires}

@@ -4,12 +4,13 @@ from msgspec.structs import replace
 
 from masking.pack import builtin_rules
 from masking.rule import Rule as EngineRule
-from rules import changelog, drafts, evaluation, plans, release_format
+from rules import changelog, evaluation, history, plans, release_format
 from rules.definitions import abridged, definition_of, fingerprint
+from rules.drafts import Content
 from rules.inventory.models import DataClass
 from rules.inventory.snapshot import install_defaults
 from rules.locking import exclusive
-from rules.models import Evaluation, Origin, Release, Rule, RuleVersion, Sample, State
+from rules.models import Evaluation, Release, Rule, RuleVersion, Sample, State
 
 REASON = "Built-in rules of the installed package"
 _REMOVED = "removed"  # The package digest of a rule that the package no longer ships.
@@ -64,8 +65,8 @@ def _ship(shipped: EngineRule, known: Rule | None, score: Evaluation | None) -> 
     rule.save()
     if known:
         rule.versions.filter(state=State.DRAFT, from_package=True).delete()
-    number = max(drafts.next_number(rule), shipped.version) if known else shipped.version
-    samples = drafts.sample_rows(rule, [(Origin.SYNTHETIC, text) for text in dict.fromkeys(shipped.samples)])
+    number = max(history.next_number(rule), shipped.version) if known else shipped.version
+    samples = history.sample_rows({rule: Content(shipped).samples})[rule]
     version = RuleVersion(rule=rule, number=number, definition=definition_of(shipped))
     if known and _is_edited(known):
         _add(version, samples, "offered as a draft")
@@ -84,7 +85,7 @@ def _withdraw(rule: Rule) -> list[RuleVersion]:
     if rule.live is None or _is_edited(rule):
         return []
     version = RuleVersion(
-        rule=rule, number=drafts.next_number(rule), definition=rule.live.definition, retires=True
+        rule=rule, number=history.next_number(rule), definition=rule.live.definition, retires=True
     )
     _add(_approved(version, []), [], "retired")
     return [version]
@@ -93,7 +94,7 @@ def _withdraw(rule: Rule) -> list[RuleVersion]:
 def _approved(version: RuleVersion, samples: list[Sample]) -> RuleVersion:
     plans.settle(version.rule.versions.filter(awaits_release=True))
     version.state = State.APPROVED
-    version.digest = version.approved_digest = version.content_digest(samples)
+    version.digest = version.approved_digest = version.content_digest(sample.seal for sample in samples)
     return version
 
 

@@ -21,6 +21,9 @@ def definition_of(rule: Rule) -> Definition:
     }
 
 
+DEFAULTS = definition_of(Rule(id="", data_class=""))
+
+
 def fingerprint(value: object) -> str:
     return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()
 

@@ -6,12 +6,10 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from masking.rule import Rule as EngineRule
 from rules import wording
-from rules.definitions import definition_of
+from rules.definitions import DEFAULTS
 
 MAX_LINES = 200
-_DEFAULTS = definition_of(EngineRule(id="", data_class=""))
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,7 @@ def differences(
     before: Mapping[str, Any] | None, after: Mapping[str, Any] | None, limit: int | None = MAX_LINES
 ) -> Iterator[Difference]:
     """A side that is None doesn't exist, so the other shows whatever isn't a default."""
-    old, new = _DEFAULTS | dict(before or {}), _DEFAULTS | dict(after or {})
+    old, new = DEFAULTS | dict(before or {}), DEFAULTS | dict(after or {})
     labels = wording.FIELDS | {"samples": _("Samples")}
     for name in labels | old | new:
         if old.get(name, []) != new.get(name, []):

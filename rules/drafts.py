@@ -1,22 +1,23 @@
 """Writing drafts. The form and the import both end here."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from masking.rule import Rule as EngineRule
-from rules import changelog, erasure
-from rules.access import ADD, ASSIGN, EDIT, Actor, may_edit, require
+from rules import changelog, erasure, history
+from rules.access import ADD, Actor, may_edit, require
 from rules.definitions import abridged, definition_of
 from rules.errors import Refused
 from rules.inventory.models import DataClass
 from rules.locking import exclusive
-from rules.models import Origin, Rule, RuleVersion, Sample, ShadowRun, State
+from rules.models import Change, Evaluation, Origin, Rule, RuleVersion, Sample, ShadowRun, State
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,44 +27,59 @@ class Content:
     class_name: str = ""  # For a data class that doesn't exist yet.
 
     @property
-    def samples(self) -> list[tuple[str, str]]:
+    def samples(self) -> list[history.SampleKey]:
         origins: dict[str, str] = dict.fromkeys(self.rule.samples, Origin.SYNTHETIC)
         origins |= dict.fromkeys(self.authorised, Origin.AUTHORISED)
         return [(origin, text) for text, origin in origins.items()]
+
+
+Edit = tuple[Content, RuleVersion | None]
+_Authors = RuleVersion.authors.through
+_Samples = RuleVersion.samples.through
 
 
 def may_save(user: Actor | None, base: RuleVersion | None) -> bool:
     return user is None or (may_edit(user, base.rule) if base else user.has_perm(ADD))
 
 
-def save(user: Actor | None, content: Content, base: RuleVersion | None, reason: str = "") -> RuleVersion:
-    """Saves content that rules.validation has passed.
+def save(user: Actor | None, content: Content, base: RuleVersion | None) -> RuleVersion:
+    """Saves content that rules.validation has passed. No user means an operator at the command line.
 
     `base` is the version as its editor saw it. A draft is changed in place, any other version gets a
-    new draft after it, and none means a new rule. No user means an operator at the command line.
+    new draft after it, and none means a new rule.
     """
-    require(may_save(user, base))
+    return save_all(user, [(content, base)])[0]
+
+
+def save_all(user: Actor | None, edits: Sequence[Edit], reason: str = "") -> list[RuleVersion]:
+    """All or nothing. In bulk, because on SQLite audit rows wait for this transaction."""
+    require(all(may_save(user, base) for _content, base in edits))
     with exclusive():
-        _ensure_class(user, content)
-        version = _draft_after(base) if base else _first_draft(user, content.rule)
-        before = _logged(base) if base else None
-        version.definition = definition_of(content.rule)
-        version.edited_at, version.from_package, version.results = timezone.now(), False, {}
-        version.save()
-        if base and base.state != State.APPROVED:
-            # Nobody has approved their work yet, so copying it doesn't make them a second person.
-            version.authors.add(*base.authors.all())
-        if user:
-            version.authors.add(user.pk)
-        version.samples.set(sample_rows(version.rule, content.samples))
-        erasure.drop_unused(version.rule.samples.all())
-        version.evaluations.all().delete()
-        ShadowRun.objects.filter(version=version).delete()
-        Rule.objects.filter(pk=version.rule_id, live=None).update(
-            data_class=content.rule.data_class, description=content.rule.description
+        _add_classes(user, [content for content, _base in edits])
+        rules = _add_rules(user, [content.rule for content, base in edits if base is None])
+        before = _logged([base for _content, base in edits if base])
+        versions = []
+        for content, base in edits:
+            version = _draft_after(base) if base else RuleVersion(rule=rules[content.rule.id], number=1)
+            version.definition = definition_of(content.rule)
+            version.edited_at, version.from_package, version.results = timezone.now(), False, {}
+            if version.pk:
+                version.save()
+            if base and not base.rule.live_id:
+                Rule.objects.filter(pk=base.rule_id, live=None).update(**version.headline)
+            versions.append(version)
+        RuleVersion.objects.bulk_create([version for version in versions if not version.pk])
+        drafted = dict(zip(versions, edits, strict=True))
+        _add_authors(user, drafted)
+        _set_samples(drafted)
+        Evaluation.objects.filter(version__in=versions).delete()
+        ShadowRun.objects.filter(version__in=versions).delete()
+        after = _logged(versions)
+        Change.objects.bulk_create(
+            changelog.entry(user, version, "draft saved", reason, before.get(base), after[version])
+            for version, (_content, base) in drafted.items()
         )
-        changelog.record(user, version, "draft saved", reason, before, _logged(version))
-    return version
+    return versions
 
 
 def discard(user: Actor, version: RuleVersion, reason: str) -> None:
@@ -73,80 +89,74 @@ def discard(user: Actor, version: RuleVersion, reason: str) -> None:
     with exclusive():
         if not rule.versions.filter(pk=version.pk, state=State.DRAFT).exists():
             raise Refused(_("Only a draft can be discarded."))
-        changelog.record(user, version, "draft discarded", reason, _logged(version))
+        changelog.record(user, version, "draft discarded", reason, _logged([version])[version])
         version.delete()
         erasure.drop_unused(rule.samples.all())
         if not rule.versions.exists():
             rule.delete()
 
 
-def assign(user: Actor, rules: Iterable[Rule], owner: User, reason: str) -> None:
-    require(user.has_perm(ASSIGN))
-    if not owner.has_perm(EDIT):
-        raise Refused(_("Choose someone who is in the group Rule owner."), field="owner")
-    with exclusive():
-        for rule in rules:
-            before, rule.owner = rule.owner_name, owner
-            rule.save(update_fields=["owner"])
-            changelog.record(
-                user, rule, "owner changed", reason, {"owner": before}, {"owner": rule.owner_name}
-            )
-
-
-def starting_point(versions: Iterable[RuleVersion]) -> RuleVersion:
-    """Of one rule's versions: the one that people are working on, or else the live one, or else the last."""
-    return max(
-        versions,
-        key=lambda v: (v.is_open and not v.from_package, v.awaits_release, v.rule.live_id == v.pk, v.number),
-    )
-
-
-def open_number(rule: Rule) -> int:
-    """The number for a person's new version. People work on one version of a rule at a time."""
-    if other := rule.versions.filter(state__in=[State.DRAFT, State.SUBMITTED], from_package=False).first():
-        message = _("%(version)s is still open. Edit, discard or withdraw it first.")
-        raise Refused(message % {"version": other})
-    return next_number(rule)
-
-
-def next_number(rule: Rule) -> int:
-    return (rule.versions.aggregate(last=Max("number"))["last"] or 0) + 1
-
-
-def sample_rows(rule: Rule, samples: Sequence[tuple[str, str]]) -> list[Sample]:
-    rows = {(row.origin, row.text): row for row in rule.samples.filter(deleted_at=None)}
-    new = {key: Sample.sealed(rule=rule, origin=key[0], text=key[1]) for key in samples if key not in rows}
-    Sample.objects.bulk_create(new.values())
-    rows |= new
-    return [rows[key] for key in samples]
-
-
-def _ensure_class(user: Actor | None, content: Content) -> None:
-    code = content.rule.data_class
-    data_class, is_new = DataClass.objects.get_or_create(
-        code=code, defaults={"name": content.class_name or code}
-    )
-    if is_new:
+def _add_classes(user: Actor | None, contents: list[Content]) -> None:
+    names = {content.rule.data_class: content.class_name for content in contents}
+    for code in sorted(names.keys() - DataClass.objects.values_list("code", flat=True)):
+        data_class = DataClass.objects.create(code=code, name=names[code] or code)
         changelog.record(user, data_class, "added", after={"code": code, "name": data_class.name})
 
 
-def _first_draft(user: Actor | None, content: EngineRule) -> RuleVersion:
-    if Rule.objects.filter(slug=content.id).exists():
+def _add_rules(user: Actor | None, contents: list[EngineRule]) -> dict[str, Rule]:
+    if Rule.objects.filter(slug__in=[content.id for content in contents]).exists():
         raise Refused(_("Another rule has this ID. Choose a different one."), field="id")
-    owner = user or User.objects.filter(username=content.owner).first()
-    rule = Rule.objects.create(
-        slug=content.id, owner_id=owner.pk if owner else None, data_class_id=content.data_class
+    named = dict(User.objects.filter(username__in={c.owner for c in contents}).values_list("username", "pk"))
+    rules = Rule.objects.bulk_create(
+        Rule(
+            slug=content.id,
+            owner_id=user.pk if user else named.get(content.owner),
+            data_class_id=content.data_class,
+            description=content.description,
+        )
+        for content in contents
     )
-    return RuleVersion(rule=rule, number=1)
+    return {rule.slug: rule for rule in rules}
 
 
 def _draft_after(base: RuleVersion) -> RuleVersion:
     if not base.is_unchanged():
         raise Refused(_("Someone changed this version while you were editing. Open it again in a new tab."))
     if base.state == State.DRAFT:
-        return RuleVersion.objects.get(pk=base.pk)
-    return RuleVersion(rule=base.rule, number=open_number(base.rule))
+        return copy(base)
+    return RuleVersion(rule=base.rule, number=history.open_number(base.rule))
 
 
-def _logged(version: RuleVersion) -> dict[str, Any]:
-    return abridged(version.definition) | {"samples": list(version.samples.values_list("pk", flat=True))}
+def _add_authors(user: Actor | None, drafted: dict[RuleVersion, Edit]) -> None:
+    # Work that nobody has approved keeps its authors when it is copied, or they could approve the copy.
+    copies = {
+        base.pk: v.pk for v, (_content, base) in drafted.items() if base and base.state != State.APPROVED
+    }
+    inherited = _Authors.objects.filter(ruleversion__in=list(copies)).values_list("ruleversion", "user")
+    pairs = [(copies[base], author) for base, author in inherited] + [
+        (v.pk, user.pk) for v in drafted if user
+    ]
+    links = (_Authors(ruleversion_id=version, user_id=author) for version, author in pairs)
+    _Authors.objects.bulk_create(links, ignore_conflicts=True)
+
+
+def _set_samples(drafted: dict[RuleVersion, Edit]) -> None:
+    rows = history.sample_rows(
+        {version.rule: content.samples for version, (content, _base) in drafted.items()}
+    )
+    _Samples.objects.filter(ruleversion__in=list(drafted)).delete()
+    _Samples.objects.bulk_create(
+        _Samples(ruleversion_id=version.pk, sample_id=row.pk)
+        for version in drafted
+        for row in rows[version.rule]
+    )
+    erasure.drop_unused(Sample.objects.filter(rule__in=list(rows)))
+
+
+def _logged(versions: list[RuleVersion]) -> dict[RuleVersion | None, dict[str, Any]]:
+    """Samples stand in the log as their numbers."""
+    samples = defaultdict(list)
+    links = _Samples.objects.filter(ruleversion__in=versions).order_by("sample")
+    for version, sample in links.values_list("ruleversion", "sample"):
+        samples[version].append(sample)
+    return {version: abridged(version.definition) | {"samples": samples[version.pk]} for version in versions}

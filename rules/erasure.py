@@ -1,6 +1,7 @@
 """Deleting a sample for good."""
 
 import threading
+from typing import cast
 
 from django.db import connection, transaction
 from django.db.models import QuerySet
@@ -26,7 +27,7 @@ def erase(user: Actor, sample: Sample, reason: str) -> None:
             version.edited_at = timezone.now()
             version.save(update_fields=["edited_at"])
             if version.is_open:
-                version.authors.add(user.pk)
+                version.authors.add(cast("int", user.pk))
         for copy in copies:
             copy.text = copy.key = ""
             copy.deleted_at, copy.deleted_by_id = timezone.now(), user.pk

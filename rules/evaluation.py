@@ -88,7 +88,7 @@ def _check_others(report: Report, before: Ruleset, after: Ruleset) -> None:
     rules = {rule.id: rule for rule in before.rules if rule.id != slug}
     changed = [rule for rule in (*before.rules, *after.rules) if rule.id == slug]
     broken, others = set(), {}
-    for pk, rule, marked in _touched(changed, rules, Rule.objects.values("live")):
+    for pk, rule, marked in _touched(changed, rules, Rule.objects.values_list("live", flat=True)):
         outcome = run_sample(after, rule, marked)
         result = _result(outcome, before, after)
         result["passed"] = outcome.passed or not run_sample(before, rule, marked).passed
@@ -142,7 +142,7 @@ def on_file(user: Actor, version: RuleVersion, lines: Iterable[bytes]) -> Evalua
 
 
 def _touched(
-    changed: list[EngineRule], rules: dict[str, EngineRule], versions: Iterable[object]
+    changed: list[EngineRule], rules: dict[str, EngineRule], versions: Iterable[RuleVersion | int]
 ) -> Iterator[tuple[int, EngineRule, str]]:
     """Only a sample in which a changed rule finds something, before or after, can have a new result."""
     probe = Ruleset(changed)

@@ -10,13 +10,12 @@ from msgspec.structs import replace
 from masking.errors import RuleError
 from masking.pack import builtin_rules, dump_pack, parse_pack
 from masking.rule import Rule as EngineRule
-from rules import drafts, validation, wording
+from rules import drafts, history, live, validation, wording
 from rules.access import Actor
 from rules.definitions import definition_of
 from rules.diffs import Difference, differences
 from rules.drafts import Content
 from rules.errors import Refused
-from rules.locking import exclusive
 from rules.models import Origin, Rule, RuleVersion, Sample, State
 
 MAX_BYTES = 8 * 2**20
@@ -65,14 +64,15 @@ def preview(user: Actor | None, text: str) -> list[Step]:
     """The drafts that the pack would make, or Refused with every problem in it. Writes nothing."""
     incoming = _parse(text)
     versions = RuleVersion.objects.filter(rule__slug__in=[rule.id for rule in incoming])
-    history = defaultdict(list)
+    by_rule = defaultdict(list)
     for version in versions.select_related("rule").defer("definition", "results").order_by("number"):
-        history[version.rule.slug].append(version)
-    keys = [drafts.starting_point(versions).pk for versions in history.values()]
+        by_rule[version.rule.slug].append(version)
+    keys = [history.starting_point(versions).pk for versions in by_rule.values()]
     bases = {v.rule.slug: v for v in RuleVersion.objects.filter(pk__in=keys).select_related("rule")}
     texts = _texts(list(bases.values()))
     shipped = {text for rule in builtin_rules() for text in rule.samples}
-    live = {rule.id: _comparable(rule) for rule in live_rules()}
+    ruleset = live.current().ruleset
+    served = {rule.id: _comparable(rule) for rule in live_rules()}
 
     steps, problems = [], []
     for rule in incoming:
@@ -80,12 +80,14 @@ def preview(user: Actor | None, text: str) -> list[Step]:
         synthetic, authorised = (texts[base.pk if base else 0, origin] for origin in Origin)
         before = _comparable(replace(base.engine_rule(), samples=tuple(synthetic))) if base else None
         after = _comparable(rule)
-        if after == live.get(rule.id) or (after == before and base and (base.is_open or base.awaits_release)):
+        if after == served.get(rule.id) or (
+            after == before and base and (base.is_open or base.awaits_release)
+        ):
             continue
         content = Content(rule, authorised)
         found = _obstacle(user, base) or [
             f"{wording.FIELDS.get(field, field)}: {message}"
-            for field, message in validation.problems(content, shipped.union(synthetic, authorised))
+            for field, message in validation.problems(content, ruleset, shipped.union(synthetic, authorised))
         ]
         problems += [f"{rule.id}: {problem}" for problem in found]
         steps.append(Step(content, base, list(differences(before, after))))
@@ -95,8 +97,7 @@ def preview(user: Actor | None, text: str) -> list[Step]:
 
 
 def apply(user: Actor | None, steps: list[Step], reason: str = "") -> list[RuleVersion]:
-    with exclusive():
-        return [drafts.save(user, step.content, step.base, reason or REASON) for step in steps]
+    return drafts.save_all(user, [(step.content, step.base) for step in steps], reason or REASON)
 
 
 def _parse(text: str) -> list[EngineRule]:

@@ -10,6 +10,7 @@ from masking.rule import Rule as EngineRule
 from rules import changelog, release_format
 from rules.access import Actor
 from rules.errors import ReleaseError
+from rules.inventory.models import DataClass
 from rules.inventory.policy import EntryPolicy
 from rules.inventory.snapshot import snapshot
 from rules.models import Release, Rule, RuleVersion, ShadowRun
@@ -83,10 +84,12 @@ def store(plan: Plan, user: Actor | None, reason: str, restores: int | None = No
         digest=release_format.digest_of(plan.content),
     )
     Rule.objects.filter(slug__in=plan.changes.keys() - plan.versions.keys()).update(live=None)
-    for slug in plan.changes.keys() & plan.versions.keys():
-        version = plan.versions[slug]
-        shown = {name: version.definition[name] for name in ("data_class", "description")}
-        Rule.objects.filter(slug=slug).update(live=version, **shown)
+    arriving = {slug: plan.versions[slug] for slug in plan.changes.keys() & plan.versions.keys()}
+    # Someone may have deleted a class while only a draft or an old version named it.
+    codes = {version.definition["data_class"] for version in arriving.values()}
+    DataClass.objects.bulk_create([DataClass(code, code) for code in codes], ignore_conflicts=True)
+    for slug, version in arriving.items():
+        Rule.objects.filter(slug=slug).update(live=version, **version.headline)
     settle(plan.incoming)
     before, after = ({slug: pair[side] for slug, pair in plan.changes.items()} for side in (0, 1))
     changelog.record(user, release, "rolled back" if restores else "published", reason, before, after)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from masking.rule import CREDENTIAL
@@ -44,17 +45,19 @@ def _release(
 ) -> Release:
     """Checks without the lock, and starts again if someone else got in first."""
     while True:
-        checked = draw_up()
-        if checked.changes_nothing and not checked.incoming and checked.base:
-            return checked.base
-        _check(checked)
+        inputs, plan = _inputs(), draw_up()
+        if plan.base and plan.changes_nothing and not plan.incoming:
+            return plan.base
+        _check(plan)
         with exclusive():
-            plan = draw_up()
-            if (plan.incoming, plan.numbers) == (checked.incoming, checked.numbers):
-                if plan.base and plan.changes_nothing:
-                    plans.settle(plan.incoming)
-                    return plan.base
+            if _inputs() == inputs:
                 return plans.store(plan, user, reason, restores)
+
+
+def _inputs() -> object:
+    """All that a plan depends on."""
+    waiting = set(RuleVersion.objects.filter(awaits_release=True).values_list("pk"))
+    return Release.objects.values_list("number").first(), waiting, snapshot()
 
 
 def _check(plan: Plan) -> None:
@@ -71,11 +74,12 @@ def _check(plan: Plan) -> None:
 
 
 def _check_approvals(versions: list[RuleVersion]) -> None:
-    samples: defaultdict[int, list[Sample]] = defaultdict(list)
-    for link in RuleVersion.samples.through.objects.filter(ruleversion__in=versions).select_related("sample"):
-        samples[link.ruleversion_id].append(link.sample)
+    seals: defaultdict[int, list[str]] = defaultdict(list)
+    samples = Sample.objects.filter(versions__in=versions).annotate(version=F("versions"))
+    for sample in samples.iterator(500):
+        seals[sample.version].append(sample.current_seal())
     for version in versions:
-        digest = version.content_digest(samples[version.pk])
+        digest = version.content_digest(seals[version.pk])
         if version.state != State.APPROVED or version.approved_digest != digest:
             message = _("%(version)s is not what was approved. Submit a new version of it.")
             raise Refused(message % {"version": version})

@@ -16,7 +16,6 @@ from masking.mask import Masked
 from rules import erasure
 from rules.live import LiveRelease
 from rules.models import DailyCount, ShadowRun
-from rules.trial import Trial
 
 # Between two flushes, shadow runs get this much text and CPU. Requests beyond it are counted as skipped.
 SHADOW_REQUESTS = 64
@@ -38,6 +37,7 @@ class _Batch:
 
 _lock = threading.Lock()
 _batch = _Batch()
+_seconds_left = 0.0
 
 
 def record(release: LiveRelease, entry_point: str, messages: Messages, outcome: Masked | Blocked) -> None:
@@ -88,28 +88,23 @@ def flush() -> None:
 
 
 def _run_shadows(batch: _Batch) -> None:
-    deadline = time.thread_time() + SHADOW_SECONDS
+    global _seconds_left
+    _seconds_left = min(_seconds_left + SHADOW_SECONDS, SHADOW_SECONDS)  # An overrun is paid back.
     while batch.waiting:
         release, messages = batch.waiting.popleft()
-        if time.thread_time() > deadline:
+        if _seconds_left <= 0:
             _skip(batch, release)
             continue
         texts = ["".join(message) for message in messages]
         for trial in release.shadows:
             try:
-                batch.shadow[trial.run_id].update(_compare(trial, texts))
+                trial.prepare()
+                started = time.thread_time()
+                batch.shadow[trial.run_id].update(trial.compare(texts))
+                _seconds_left -= time.thread_time() - started
             except Exception:
                 batch.shadow[trial.run_id]["failed"] += 1
-
-
-def _compare(trial: Trial, texts: list[str]) -> dict[str, int]:
-    live, shadow = (
-        [(index, found) for index, text in enumerate(texts) for found in ruleset.find(text)]
-        for ruleset in (trial.live, trial.ruleset)
-    )
-    before, after = ([(i, f.start, f.end, f.rule.data_class) for i, f in side] for side in (live, shadow))
-    fired = any(found.rule.id == trial.version.rule.slug for _, found in shadow)
-    return {"requests": 1, "fired": int(fired), "differed": int(before != after)}
+                _seconds_left = min(_seconds_left, 0)
 
 
 def _write(batch: _Batch) -> None:

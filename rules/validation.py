@@ -9,10 +9,12 @@ from msgspec.structs import replace
 
 from masking.detect import Ruleset
 from masking.errors import RuleError
+from masking.normalize import View
+from masking.overlaps import resolve
 from masking.rule import CREDENTIAL
 from masking.samples import parse_sample
 from masking.tokens import in_namespace
-from rules import live, wording
+from rules import wording
 from rules.drafts import Content
 from rules.inventory.models.data_class import REFUSED_BY_PROTOCOL
 from rules.models import Origin, Rule
@@ -26,7 +28,7 @@ SAMPLE_FIELDS: dict[str, str] = {Origin.SYNTHETIC: "samples", Origin.AUTHORISED:
 Problem = tuple[str, str]  # A field, and how to fix it.
 
 
-def problems(content: Content, trusted: Collection[str] = ()) -> list[Problem]:
+def problems(content: Content, live: Ruleset, trusted: Collection[str]) -> list[Problem]:
     """`trusted` samples were checked when they were stored, or come from the package."""
     if found := list(_in_fields(content)):
         return found
@@ -35,8 +37,8 @@ def problems(content: Content, trusted: Collection[str] = ()) -> list[Problem]:
         own = Ruleset([rule])
     except RuleError as error:
         return [(error.field, wording.advice(error))]
-    guard = live.current().ruleset
-    if rule.data_class == CREDENTIAL:
+    guard = live
+    if rule.data_class == CREDENTIAL and any(text not in trusted for _origin, text in content.samples):
         guard = Ruleset(
             [*own.rules, *(r for r in guard.rules if r.data_class == CREDENTIAL and r.id != rule.id)]
         )
@@ -46,6 +48,12 @@ def problems(content: Content, trusted: Collection[str] = ()) -> list[Problem]:
                 message = _("Sample %(number)s: %(problem)s") % {"number": number, "problem": problem}
                 found.append((SAMPLE_FIELDS[origin], message))
     return found
+
+
+def credentials_in(text: str, ruleset: Ruleset) -> list[tuple[int, int]]:
+    view = View([(text,)])
+    found = resolve(view.data, ruleset.credentials(view))
+    return list(zip(*view.source_spans([c[0] for c in found], [c[1] for c in found]), strict=True))
 
 
 def _in_fields(content: Content) -> Iterator[Problem]:
@@ -83,7 +91,7 @@ def _in_sample(marked: str, guard: Ruleset, data_class: str) -> str:
         return wording.advice(error)
     if in_namespace(text):
         return _("It holds a placeholder, which could give away a mapping. Take it out.")
-    secrets = [(f.start, f.end) for f in guard.find(text) if f.rule.data_class == CREDENTIAL]
+    secrets = credentials_in(text, guard)
     typed = marked.replace("<<", "").replace(">>", "")
     # What a template generated is in the expanded text only.
     if any(

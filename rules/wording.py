@@ -30,7 +30,9 @@ BOUNDARIES = {
     "word": _("It may not cut a word or a number"),
     "token": _("No letter, digit, hyphen or underscore may touch it"),
     "number": _("It may touch a word, but not be part of a longer number or code"),
-    "code": _("As above, nor be joined to one by a hyphen or a dot"),
+    "code": _("It may not be part of a longer code, or be joined to one by a hyphen or a dot"),
+    "dotted": _("It may not be part of a longer dotted number"),
+    "key": _("No letter or digit may touch it, and it may not lie inside base64"),
     "none": _("Anything may touch it"),
 }
 

@@ -16,10 +16,10 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.translation import gettext_lazy as _
 
-from masking.rule import CREDENTIAL
 from rules import live
 from rules.access import require
 from rules.errors import Refused, ReleaseError
+from rules.validation import credentials_in
 
 View = TypeVar("View", bound=Callable[..., HttpResponse])
 
@@ -53,7 +53,7 @@ class ReasonForm(forms.Form):
     def clean_reason(self) -> str:
         reason: str = self.cleaned_data["reason"]
         with suppress(ReleaseError):  # A damaged release must not stop the publish that replaces it.
-            if any(found.rule.data_class == CREDENTIAL for found in live.current().ruleset.find(reason)):
+            if credentials_in(reason, live.current().ruleset):
                 raise ValidationError(_("This holds a credential. Take it out, and rotate it if it is real."))
         return reason
 
@@ -123,8 +123,7 @@ class PagesAdmin(admin.ModelAdmin):
         which is the object's page unless given.
         """
         back = back or (url_of(obj) if obj else url_of(self.model, "changelist"))
-        posted = (request.POST, request.FILES) if request.method == "POST" else ()
-        form = form_class(*posted, initial=initial)
+        form = form_class(*posted(request), initial=initial)
         if form.is_valid() and attempt(form, lambda: act(**form.cleaned_data)):
             messages.success(request, str(done))
             return redirect(back)
@@ -143,6 +142,11 @@ class WorkflowAdmin(PagesAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return False
+
+
+def posted(request: HttpRequest) -> tuple[Any, Any]:
+    """A form's data and files."""
+    return (request.POST, request.FILES) if request.method == "POST" else (None, None)
 
 
 def attempt(form: forms.BaseForm, step: Callable[[], object]) -> bool:

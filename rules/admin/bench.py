@@ -3,18 +3,20 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from masking.errors import Blocked
 from masking.mask import mask
 from masking.rule import Action
-from masking.tokens import in_namespace
+from masking.tokens import INSTRUCTION, in_namespace
 from rules import access, live, wording
-from rules.admin.base import WorkflowAdmin
+from rules.admin.base import WorkflowAdmin, posted
 from rules.admin.rule_list import PENDING
 from rules.inventory.models.entry_point import DEFAULT_SLUG
 from rules.live import LiveRelease
@@ -49,11 +51,14 @@ class BenchForm(forms.Form):
 
 def _run(release: LiveRelease, text: str, version: int | None, entry_point: str) -> dict[str, Any]:
     text = text.replace("\r\n", "\n")  # A browser sends every line break as CRLF.
-    ruleset = release.ruleset
+    ruleset, tested = release.ruleset, ""
     if version:
-        ruleset = with_version(ruleset, RuleVersion.objects.select_related("rule").get(pk=version))
+        draft = get_object_or_404(RuleVersion.objects.select_related("rule"), pk=version)
+        ruleset, tested = with_version(ruleset, draft), draft.rule.slug
     policy = release.entry_points[entry_point]
     verdicts = ruleset.explain(text)
+    # What was kept, then what the version under test dropped, then the rest.
+    ranked = sorted(verdicts, key=lambda verdict: (not verdict.kept, verdict.rule.id != tested))
     rows = [
         {
             "value": text[verdict.start : verdict.end],
@@ -61,7 +66,7 @@ def _run(release: LiveRelease, text: str, version: int | None, entry_point: str)
             "reason": wording.REASONS.get(verdict.reason, verdict.reason),
             "action": policy.actions.get(verdict.rule.data_class, Action.REPLACE),
         }
-        for verdict in verdicts[:MAX_VERDICTS]
+        for verdict in ranked[:MAX_VERDICTS]
     ]
     spans = [(verdict.start, verdict.end, verdict.rule.id) for verdict in verdicts if verdict.kept]
     result: dict[str, Any] = {"text": text, "spans": spans, "rows": rows, "more": len(verdicts) - len(rows)}
@@ -74,7 +79,8 @@ def _run(release: LiveRelease, text: str, version: int | None, entry_point: str)
     except Blocked as blocked:
         refusal = _("The rule %(rule)s finds %(code)s, which is blocked.")
         return result | {"refusal": refusal % {"rule": blocked.rule_id, "code": blocked.data_class}}
-    return result | {"sent": masked.texts[0]}
+    instructed = masked.vault and settings.GATEWAY_PLACEHOLDER_INSTRUCTION
+    return result | {"sent": masked.texts[0], "instruction": INSTRUCTION if instructed else ""}
 
 
 @admin.register(Bench)
@@ -88,7 +94,6 @@ class BenchAdmin(WorkflowAdmin):
 
     def bench(self, request: HttpRequest) -> HttpResponse:
         release = live.current()
-        posted = request.POST if request.method == "POST" else None
-        form = BenchForm(release, posted, initial={"version": request.GET.get("version")})
+        form = BenchForm(release, *posted(request), initial={"version": request.GET.get("version")})
         result = _run(release, **form.cleaned_data) if form.is_valid() else None
         return self.render(request, "rules/bench.html", _("Test bench"), form=form, result=result)

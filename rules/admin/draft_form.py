@@ -13,16 +13,15 @@ from masking.errors import RuleError
 from masking.rule import Rule as EngineRule
 from masking.tokens import DATA_CLASS
 from masking.validators import VALIDATORS
-from rules import validation, wording
+from rules import live, validation, wording
 from rules.admin.fields import LINE_BREAK, LinesField, read_terms
-from rules.definitions import definition_of
+from rules.definitions import DEFAULTS
 from rules.drafts import Content
 from rules.inventory.models import DataClass
 from rules.inventory.models.data_class import REFUSED_BY_PROTOCOL
 from rules.models import RuleVersion
 from rules.suggest import suggest_pattern
 
-_DEFAULTS = definition_of(EngineRule(id="", data_class=""))
 _METHODS = {
     "pattern": _("By its shape"),
     "terms": _("From a list of terms"),
@@ -118,16 +117,16 @@ class DraftForm(forms.Form):
     content: Content
     suggested = False
 
-    def __init__(self, *args: Any, base: RuleVersion | None) -> None:
+    def __init__(self, data: Any = None, files: Any = None, *, base: RuleVersion | None) -> None:
         self.base = base
         self.stored = list(base.samples.filter(deleted_at=None)) if base else []
-        initial = _DEFAULTS | (base.definition if base else {})
+        initial = DEFAULTS | (base.definition if base else {})
         initial["method"] = next((method for method in _METHODS if initial[method]), "pattern")
         for origin, name in validation.SAMPLE_FIELDS.items():
             initial[name] = [sample.text for sample in self.stored if sample.origin == origin]
         if base:
             initial |= {"id": base.rule.slug, "seen": base.edited_at.isoformat()}
-        super().__init__(*args, initial=initial)
+        super().__init__(data, files, initial=initial)
         self.fields["id"].disabled = base is not None
         for name, field in self.fields.items():
             field.label, field.initial = wording.FIELDS.get(name, field.label), initial.get(name)
@@ -152,7 +151,7 @@ class DraftForm(forms.Form):
         return {section: [self[name] for name in fields] for section, fields in names.items()}
 
     def needs_tuning(self) -> bool:
-        return any(name in self.errors or self.initial[name] != _DEFAULTS[name] for name in self.FINE_TUNING)
+        return any(name in self.errors or self.initial[name] != DEFAULTS[name] for name in self.FINE_TUNING)
 
     def clean_id(self) -> str:
         return "-".join(self.cleaned_data["id"].lower().split())
@@ -169,7 +168,7 @@ class DraftForm(forms.Form):
             )
         if self.errors:
             return
-        values = {name: data[name] for name in _DEFAULTS.keys() & data.keys()}
+        values = {name: data[name] for name in DEFAULTS.keys() & data.keys()}
         values["terms"] = tuple(dict.fromkeys(data["terms"] + data["terms_file"]))
         values["pattern"] = data["pattern"].replace("\r\n", "\n").strip("\n")
         values["data_class"] = data["data_class"] or re.sub(r"[\s-]+", "_", data["new_class"]).upper()
@@ -182,8 +181,9 @@ class DraftForm(forms.Form):
             self.add_error("terms", _("Type the terms, or add them from a file."))
         elif data["method"] != "pattern" or values["pattern"].strip() or self._suggest(values):
             rule = EngineRule(id=data["id"], samples=data["samples"], **values)
+            trusted = {sample.text for sample in self.stored}
             self.content = Content(rule, data["authorised"], data["new_class"])
-            for field, message in validation.problems(self.content, {sample.text for sample in self.stored}):
+            for field, message in validation.problems(self.content, live.current().ruleset, trusted):
                 self.add_error(field, message)
 
     def _suggest(self, values: dict[str, Any]) -> bool:

@@ -5,14 +5,21 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from rules import drafts, evaluation
-from rules.admin.base import PagesAdmin, attempt, url_of
+from rules import drafts, evaluation, history
+from rules.admin.base import PagesAdmin, attempt, posted, url_of
 from rules.admin.draft_form import DraftForm
-from rules.models import RuleVersion
+from rules.errors import Refused
+from rules.models import RuleVersion, State
 
 
 def edit(admin: PagesAdmin, request: HttpRequest, base: RuleVersion | None) -> HttpResponse:
-    form = DraftForm(*((request.POST, request.FILES) if request.method == "POST" else ()), base=base)
+    if base and base.state != State.DRAFT and request.method == "GET":
+        try:
+            history.open_number(base.rule)
+        except Refused as refusal:  # Better now than after the form is filled in.
+            messages.warning(request, str(refusal))
+            return redirect(url_of(base.rule))
+    form = DraftForm(*posted(request), base=base)
     saved: list[RuleVersion] = []
     if form.is_valid() and attempt(form, lambda: saved.append(drafts.save(request.user, form.content, base))):
         evaluation.try_draft(saved[0])

@@ -5,7 +5,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from rules import access, exchange
-from rules.admin.base import PagesAdmin, attempt, page, url_of
+from rules.admin.base import PagesAdmin, attempt, page, posted, url_of
 from rules.errors import Refused
 from rules.models import RuleVersion
 
@@ -32,7 +32,7 @@ class ExchangePages(PagesAdmin):
 
     @page("import", access.EDIT, detail=False)
     def import_pack(self, request: HttpRequest) -> HttpResponse:
-        form = ImportForm(*((request.POST, request.FILES) if request.method == "POST" else ()))
+        form = ImportForm(*posted(request))
         shown: dict[str, object] = {}
 
         def run() -> None:

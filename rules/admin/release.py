@@ -20,7 +20,9 @@ _DONE = _("Done. Every worker serves the new release within two seconds.")
 
 def _rule_changes(changes: Mapping[str, list[int | None]]) -> list[dict[str, Any]]:
     versions = RuleVersion.objects.filter(rule__slug__in=list(changes))
-    keys = {(slug, number): pk for pk, slug, number in versions.values_list("pk", "rule__slug", "number")}
+    keys: dict[tuple[str, int | None], int] = {
+        (slug, number): pk for pk, slug, number in versions.values_list("pk", "rule__slug", "number")
+    }
     page_of = url_of(RuleVersion, "changelist") + "{}/change/"  # reverse() is slow a thousand times over.
     return [
         {

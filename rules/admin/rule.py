@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
-from rules import access, approval, charts, drafts
+from rules import access, approval, charts, history, owners
 from rules.admin import editor, rule_list
 from rules.admin.base import ReasonForm, WorkflowAdmin, attempt, page, url_of
 from rules.admin.exchange import ExchangePages
@@ -78,7 +78,7 @@ class RuleAdmin(ExchangePages, WorkflowAdmin):
             rule.slug,
             rule=rule,
             versions=versions,
-            current=drafts.starting_point(versions),
+            current=history.starting_point(versions),
             may_edit=access.may_edit(request.user, rule),
             chart=charts.bars(days, {str(_("Hits")): hits}, str(_("hits in 14 days"))) if any(hits) else "",
         )
@@ -99,7 +99,7 @@ class RuleAdmin(ExchangePages, WorkflowAdmin):
     @admin.action(description=_("Choose the owner of the selected rules"), permissions=["assign"])
     def assign(self, request: HttpRequest, rules: QuerySet[Rule]) -> HttpResponse:
         form = AssignForm(request.POST if "reason" in request.POST else None)
-        if form.is_valid() and attempt(form, lambda: drafts.assign(request.user, rules, **form.cleaned_data)):
+        if form.is_valid() and attempt(form, lambda: owners.assign(request.user, rules, **form.cleaned_data)):
             messages.success(request, _("The owner is changed."))
             return redirect(url_of(Rule, "changelist"))
         shown = {"form": form, "rules": rules, "button": _("Confirm"), "back": url_of(Rule, "changelist")}

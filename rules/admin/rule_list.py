@@ -60,7 +60,7 @@ ATTENTION: dict[str, tuple[Any, Callable[[], Q]]] = {
 
 
 class AttentionFilter(admin.SimpleListFilter):
-    title = _("needs attention")
+    title = _("problem")
     parameter_name = "attention"
 
     def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Any]]:
@@ -141,6 +141,4 @@ def recall(rule: Any) -> str:
 
 @admin.display(description=_("hits in 14 days"))
 def recent_hits(rule: Any) -> str:
-    return format_html(
-        '<span class="nowrap">{} {}</span>', charts.sparkline(rule.hits), f"{sum(rule.hits):,}"
-    )
+    return format_html("{} {}", charts.sparkline(rule.hits), f"{sum(rule.hits):,}")

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from masking.evaluate import LabelError
 from rules import access, approval, drafts, erasure, evaluation, shadow
 from rules.admin import editor, version_page
-from rules.admin.base import OptionalReasonForm, WorkflowAdmin, attempt, page, url_of
+from rules.admin.base import OptionalReasonForm, WorkflowAdmin, attempt, page, posted, url_of
 from rules.errors import Refused
 from rules.models import Rule, RuleVersion
 from rules.templatetags.governance import status
@@ -53,9 +53,7 @@ class VersionAdmin(WorkflowAdmin):
     @page("change", access.VIEW)
     def review(self, request: HttpRequest, version: RuleVersion) -> HttpResponse:
         """Approval happens on the page that shows the content, and is bound to the digest shown."""
-        form = ApprovalForm(
-            request.POST if request.method == "POST" else None, initial={"digest": version.digest}
-        )
+        form = ApprovalForm(*posted(request), initial={"digest": version.digest})
         if form.is_bound:
             access.require(request.user.has_perm(access.APPROVE))
         if form.is_valid() and attempt(
@@ -143,9 +141,7 @@ class VersionAdmin(WorkflowAdmin):
             request,
             version,
             title=_("Measure on a labelled file"),
-            explanation=_(
-                "Labels of the type %(code)s are scored. Only counts are kept, never the file."
-            )
+            explanation=_("Labels of the type %(code)s are scored. Only counts are kept, never the file.")
             % {"code": version.definition["data_class"]},
             act=score,
             form_class=LabelledFileForm,
@@ -156,8 +152,8 @@ class VersionAdmin(WorkflowAdmin):
     @page("erase", access.VIEW)
     def erase(self, request: HttpRequest, version: RuleVersion) -> HttpResponse:
         access.require(access.may_erase(request.user, version.rule))
-        number = request.GET.get("sample", "")
-        sample = version.samples.filter(pk=number, deleted_at=None).first() if number.isdecimal() else None
+        samples = {str(sample.pk): sample for sample in version.samples.filter(deleted_at=None)}
+        sample = samples.get(request.GET.get("sample", ""))
         if sample is None:
             raise Http404
         return self.confirm(

@@ -26,7 +26,8 @@ class Permanent(models.Model):
     def save(self, **kwargs: Any) -> None:
         if not self._state.adding:
             raise Immutable(type(self).__name__)
-        super().save(**kwargs | {"force_insert": True})
+        kwargs["force_insert"] = True
+        super().save(**kwargs)
 
     def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise Immutable(type(self).__name__)

@@ -1,4 +1,3 @@
-import hashlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from masking.rule import Rule as EngineRule
+from rules.definitions import DEFAULTS, fingerprint
 from rules.models.permanent import Immutable
 from rules.models.sample import Sample
 
@@ -99,18 +99,24 @@ class RuleVersion(models.Model):
     def is_open(self) -> bool:
         return self.state in (State.DRAFT, State.SUBMITTED)
 
+    @property
+    def headline(self) -> dict[str, str]:
+        """The fields that a rule copies from its live version, for lists and searches."""
+        return {name: self.definition[name] for name in ("data_class", "description")}
+
     def is_unchanged(self) -> bool:
         """Whether the database still holds this version as it was when it was read."""
         return RuleVersion.objects.filter(pk=self.pk, state=self.state, edited_at=self.edited_at).exists()
 
     def engine_rule(self) -> EngineRule:
-        return msgspec.convert(self.definition | {"id": self.rule.slug, "version": self.number}, EngineRule)
+        # msgspec knows a default by identity, so an export would spell out any that is passed in.
+        chosen = {name: value for name, value in self.definition.items() if value != DEFAULTS.get(name)}
+        return msgspec.convert(chosen | {"id": self.rule.slug, "version": self.number}, EngineRule)
 
-    def content_digest(self, samples: Iterable[Sample] | None = None) -> str:
+    def content_digest(self, seals: Iterable[str] | None = None) -> str:
         """Covers all that an approver judges. Deleting a sample's text leaves it unchanged."""
-        seals = sorted(s.current_seal() for s in (self.samples.all() if samples is None else samples))
-        content = [self.rule.slug, self.number, self.definition, self.retires, seals]
-        return hashlib.sha256(msgspec.json.encode(content, order="sorted")).hexdigest()
+        seals = (sample.current_seal() for sample in self.samples.all()) if seals is None else seals
+        return fingerprint([self.rule.slug, self.number, self.definition, self.retires, sorted(seals)])
 
 
 class Bench(Rule):

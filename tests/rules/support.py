@@ -1,0 +1,82 @@
+"""Rules and shortcuts that the governance tests share."""
+
+import secrets
+
+from masking.rule import Rule as EngineRule
+from rules import approval, drafts, history, live, releases
+from rules.drafts import Content
+from rules.models import Rule
+
+TOKEN = EngineRule(
+    id="token",
+    owner="package",
+    data_class="CREDENTIAL",
+    pattern="tok_[a-f0-9]{16}",
+    samples=("use <<tok_%{hex:16}>>", "tok_short"),
+)
+PHONE = EngineRule(
+    id="phone",
+    owner="package",
+    data_class="PHONE",
+    pattern=r"1[3-9]\d{9}",
+    samples=("call <<13800138000>> now", "order 12345"),
+)
+MEMBER = {
+    "id": "member",
+    "data_class": "MEMBER",
+    "pattern": r"VIP-\d{8}",
+    "samples": ("card <<VIP-12345678>>", "room VIP-12"),
+}
+FORM = {
+    "id": "member",
+    "new_class": "Member",
+    "method": "pattern",
+    "pattern": MEMBER["pattern"],
+    "samples": "\r\n".join(MEMBER["samples"]),
+    "threshold": "0.5",
+    "boundary": "alphanumeric",
+    "priority": "50",
+}
+
+
+def credential():
+    return f"tok_{secrets.token_hex(8)}"
+
+
+def draft(user, authorised=(), **fields):
+    """A draft of the member rule, or of the rule that `id` names, after whatever version it has."""
+    content = Content(EngineRule(**MEMBER | fields), authorised)
+    rule = Rule.objects.filter(slug=content.rule.id).first()
+    return drafts.save(user, content, history.starting_point(rule.versions.all()) if rule else None)
+
+
+def submitted(user, **fields):
+    version = draft(user, **fields)
+    approval.submit(user, version, "needed")
+    return version
+
+
+def approved(team, **fields):
+    version = submitted(team.owner, **fields)
+    approval.approve(team.approver, version, version.digest)
+    return version
+
+
+def published(team, **fields):
+    version = approved(team, **fields)
+    releases.publish(team.approver, "go")
+    version.refresh_from_db()
+    return version
+
+
+def lettered(letter):
+    """The fields of a rule that has nothing to do with any other."""
+    return {"id": letter.lower(), "pattern": rf"{letter}-\d{{4}}", "samples": (f"<<{letter}-1234>>", "none")}
+
+
+def found(text):
+    return [text[finding.start : finding.end] for finding in live.refresh(None).ruleset.find(text)]
+
+
+def served():
+    return {rule.id: rule.version for rule in live.refresh(None).ruleset.rules}
