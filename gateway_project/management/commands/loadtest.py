@@ -30,7 +30,7 @@ def between(kind: Callable[[str], float], least: float, most: float) -> Callable
 class Command(BaseCommand):
     help = (
         "Measures detection, upstream and total latency on mixed Chinese and English tickets. Without --url "
-        "it starts a gateway and a stand-in model of its own, so it spends no tokens and leaves no audit rows."
+        "it starts a gateway and a stand-in of its own, which spend no tokens and leave no audit rows."
     )
     requires_system_checks: list[str] = []
 

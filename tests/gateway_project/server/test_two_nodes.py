@@ -3,6 +3,7 @@
 import re
 import secrets
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -12,9 +13,13 @@ import pytest
 
 from gateway_project.standin import answering, event
 from tests.faults.processes import Cluster
+from tests.gateway_project.access.test_served import ISSUE, REVOKE
 from tests.harness.gateway import Gateway, chat_body, content_of, error_of, wait_until
 from tests.harness.models import PHONE, TICKET, echo, streams
 from tests.harness.nginx import nginx
+from tests.harness.publishing import MEMBER_NUMBER, PUBLISH
+
+PROMISED_SECONDS = 2
 
 
 @pytest.fixture(scope="module")
@@ -101,3 +106,19 @@ def test_an_admin_session_works_across_both_nodes(site):
 
     assert "Secure" in logged_in.headers["set-cookie"]
     assert [site.http.get("/admin/").status_code for _ in range(4)] == [200] * 4
+
+
+def test_a_publish_and_a_revocation_reach_both_nodes(site, upstream):
+    first, _ = site.nodes
+
+    def on_both(condition):
+        return all(condition(node.post(MEMBER_NUMBER, token=key)) for node in site.nodes)
+
+    key = first.shell(ISSUE)
+    wait_until(lambda: on_both(lambda reply: reply.is_success and "[[GW_MEMBER_" not in reply.text))
+    first.shell(PUBLISH)
+    time.sleep(PROMISED_SECONDS)
+    assert on_both(lambda reply: "[[GW_MEMBER_" in reply.text)
+    first.shell(REVOKE)
+    time.sleep(PROMISED_SECONDS)
+    assert on_both(lambda reply: reply.status_code == 401)

@@ -1,0 +1,11 @@
+"""Code for `Gateway.shell` that takes a new rule through approval and publishes it."""
+
+MEMBER_NUMBER = "VIP-12345678"
+PUBLISH = """
+    from types import SimpleNamespace
+    from rules.inventory.models import DataClass
+    from tests.gateway_project.access.helpers import person
+    from tests.rules.support import published
+    DataClass.objects.create(code="MEMBER", name="Member")
+    published(SimpleNamespace(owner=person("owner", "Rule owner"), approver=person("approver", "Approver")))
+"""
