@@ -10,7 +10,7 @@ import asyncio
 import queue
 import threading
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
@@ -25,6 +25,7 @@ GROUP_ROWS = 500
 BACKLOG_ROWS = 20_000
 
 Waiter = asyncio.Future[bool]
+Entry = tuple[RequestRecord, Waiter | None]
 
 
 class AuditUnavailable(Exception):
@@ -34,7 +35,8 @@ class AuditUnavailable(Exception):
 class AuditWriter:
     def __init__(self) -> None:
         self.healthy = True
-        self._queue: queue.SimpleQueue[tuple[RequestRecord, Waiter | None] | None] = queue.SimpleQueue()
+        self._this_turn: list[Entry] = []
+        self._queue: queue.SimpleQueue[list[Entry]] = queue.SimpleQueue()
         self._unwritten: dict[str, RequestRecord] = {}
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="audit-writer", daemon=True)
@@ -49,7 +51,7 @@ class AuditWriter:
     def close(self) -> None:
         """Writes what is queued, if the database lets it."""
         self._closing.set()
-        self._queue.put(None)
+        self._queue.put([])
         self._thread.join(COMMIT_SECONDS)
 
     async def commit(self, record: RequestRecord) -> None:
@@ -69,25 +71,33 @@ class AuditWriter:
     def submit(self, record: RequestRecord) -> None:
         # Few requests can have reached the model once the writer is failing, so those always have room.
         if record.upstream_called or self._queue.qsize() + len(self._unwritten) < BACKLOG_ROWS:
-            self._queue.put((replace(record), None))
+            self._queue.put([(replace(record), None)])
         else:
             metrics.count_audit_fault("row_dropped")
 
     async def _written(self, record: RequestRecord) -> bool:
         loop = asyncio.get_running_loop()
         waiter = loop.create_future()
-        self._queue.put((record, waiter))
+        # Handed over when this turn of the loop ends, which an idle loop does at once. A busy one makes
+        # large groups that way, and does not lose the GIL to the writer after every request.
+        if not self._this_turn:
+            loop.call_soon(self._hand_over)
+        self._this_turn.append((record, waiter))
         timer = loop.call_later(COMMIT_SECONDS, self._give_up, waiter)
         try:
             return bool(await waiter)
         finally:
             timer.cancel()
 
+    def _hand_over(self) -> None:
+        entries, self._this_turn = self._this_turn, []
+        self._queue.put(entries)
+
     def _give_up(self, waiter: Waiter) -> None:
         if not waiter.done():
             self._fail(TimeoutError())
             waiter.set_result(False)
-            self._queue.put(None)  # Should the write have just ended, another round restores `healthy`.
+            self._queue.put([])  # Should the write have just ended, another round restores `healthy`.
 
     def _run(self) -> None:
         store = Store()
@@ -115,7 +125,7 @@ class AuditWriter:
         items = [self._queue.get()] if block else []
         items += [self._queue.get() for _ in range(self._queue.qsize())]
         waiters = []
-        for record, waiter in filter(None, items):
+        for record, waiter in chain.from_iterable(items):
             self._unwritten[record.request_id] = record
             if waiter is not None:
                 waiters.append((record.request_id, waiter))

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection
 from django.utils import timezone
 
 from gateway_project.audit import retention, rollup
@@ -74,3 +75,15 @@ def test_a_retention_period_that_cannot_be_read_deletes_nothing(settings):
     with pytest.raises(CommandError, match="Nothing was deleted"):
         run("purge_audit")
     assert Request.objects.exists()
+
+
+def test_the_purge_holds_no_lock_between_its_steps(monkeypatch):
+    monkeypatch.setattr(retention, "STEP_ROWS", 2)
+    store(*(answered(time=1e9) for _ in range(5)))
+    steps = []
+    for deleted in retention.purge(retention.cutoff(1)):
+        assert not connection.in_atomic_block
+        store(answered())
+        steps.append(deleted)
+    assert steps == [2, 2, 1]
+    assert Request.objects.count() == 3
