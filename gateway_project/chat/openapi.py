@@ -69,7 +69,7 @@ def document() -> dict[str, Any]:
     )
     # 499 is only ever recorded, since its caller has left.
     statuses = {kind.status for kind in CATALOGUE.values()} - {404, 405, 499}
-    draft = _json(_completion()) | {"text/event-stream": {}}
+    draft: dict[str, Any] = _json(_completion()) | {"text/event-stream": {}}
     chat = {
         "operationId": "createChatCompletion",
         "summary": "Mask a chat request, call the model, and restore the values for pii:reveal",

@@ -59,7 +59,7 @@ def build_outgoing(body: bytes, release: LiveRelease, policy: EntryPolicy, recor
     traffic.record(release, policy.slug, messages, masked)
     record.rules = _hits(masked, release)
 
-    include_usage = bool(request.stream_options and request.stream_options.include_usage)
+    include_usage = getattr(request.stream_options, "include_usage", None) is True
     return Outgoing(
         body=_upstream_body(request, masked, include_usage),
         vault=masked.vault,

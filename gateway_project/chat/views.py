@@ -1,6 +1,9 @@
 """The API's DRF views. Their dispatch is async, and runs DRF's checks inline, from memory."""
 
+from collections.abc import Sequence
+
 from django.http import HttpRequest
+from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
@@ -18,7 +21,7 @@ from rules.live import LiveRelease
 
 class GatewayView(APIView):
     authentication_classes = [CallerAuthentication]
-    permission_classes = [EntryPointOpen]
+    permission_classes: Sequence[type[BasePermission]] = [EntryPointOpen]
     call: Call
     release: LiveRelease | None
     policy: EntryPolicy
