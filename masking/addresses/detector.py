@@ -1,5 +1,7 @@
 """Runs both grammars over a text."""
 
+import heapq
+
 from masking.addresses import chinese, latin
 from masking.addresses.spans import merge
 
@@ -10,10 +12,11 @@ OVERLAP = 512
 
 def find_addresses(text: str, threshold: float) -> list[tuple[int, int]]:
     """The spans, in order and apart, whose evidence reaches the threshold (0 to 1)."""
-    found: list[tuple[int, int]] = []
+    blocks = []
     for start in range(0, len(text), BLOCK):
         end = min(start + BLOCK + OVERLAP, len(text))
-        found += latin.find(text, start, end, threshold)
+        found = list(latin.find(text, start, end, threshold))
         if not text.isascii():
             found += chinese.find(text, start, end, threshold)
-    return merge(sorted(found))
+        blocks.append(merge(sorted(found)))
+    return merge(heapq.merge(*blocks))
