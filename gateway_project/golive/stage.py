@@ -9,8 +9,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.conf import settings
@@ -19,7 +17,7 @@ from django.utils.translation import gettext as _
 from gateway_project.chat.outgoing import allowed_models
 from gateway_project.golive.answer import Answer
 from gateway_project.golive.ticket import Ticket, ticket_for
-from gateway_project.local import LocalGateway
+from gateway_project.local import LocalGateway, scratch_gateway
 from gateway_project.standin import MODEL, Received, Responder, StandIn, answering
 from rules import release_format
 from rules.inventory.policy import EntryPolicy
@@ -104,11 +102,7 @@ def rehearse(release: Release) -> Iterator[Stage]:
         raise StageError(_("No entry point is switched on, so there is nothing to rehearse."))
     policies[LOAD_POLICY.slug] = LOAD_POLICY
     content = release_format.encode(release_format.rules_of(release), policies)
-    with (
-        TemporaryDirectory(prefix="pii-gateway-golive-") as folder,
-        StandIn() as model,
-        LocalGateway(Path(folder), model.url, **_shared_settings()) as gateway,
-    ):
+    with StandIn() as model, scratch_gateway(model.url, **_shared_settings()) as gateway:
         # The new database has published a release 1 of its own, and the highest number is live.
         copy = {"number": release.number + 1, "content": content, "digest": release_format.digest_of(content)}
         given = json.dumps({"release": copy, "entry_points": list(policies)})

@@ -34,9 +34,9 @@ class StateFilter(admin.SimpleListFilter):
 
 @admin.register(ApiKey)
 class ApiKeyAdmin(PagesAdmin):
-    list_display = ["label", "account", "entry_point", "state", "reveal", "last_day", "last_used"]
+    list_display = ["label", "account", "state", "reveal", "last_day", "last_used"]
     list_filter = [StateFilter, "reveal", "account__entry_point"]
-    list_select_related = ["account__entry_point"]
+    list_select_related = ["account"]
     search_fields = ["label", "account__name"]
     search_help_text = _("Search by caller, or by the first 14 characters of a key.")
     fields = [
@@ -56,7 +56,7 @@ class ApiKeyAdmin(PagesAdmin):
     change_form_template = "access/key.html"
     actions = None
 
-    @admin.display(description=_("entry point"), ordering="account__entry_point__slug")
+    @admin.display(description=_("entry point"))
     def entry_point(self, key: ApiKey) -> str:
         return key.account.entry_point.slug
 
@@ -66,11 +66,11 @@ class ApiKeyAdmin(PagesAdmin):
 
     @admin.display(description=_("Valid through"), ordering="expires_at")
     def last_day(self, key: ApiKey) -> str | None:
-        return key.expires_at and f"{timezone.localtime(key.expires_at):%Y-%m-%d}"
+        return f"{timezone.localtime(key.expires_at):%Y-%m-%d}" if key.expires_at else None
 
     @admin.display(description=_("last used"), ordering="last_used_at")
     def last_used(self, key: ApiKey) -> str | None:
-        return key.last_used_at and f"{timezone.localtime(key.last_used_at):%Y-%m-%d %H:%M}"
+        return f"{timezone.localtime(key.last_used_at):%Y-%m-%d %H:%M}" if key.last_used_at else None
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> Any:
         return super().get_search_results(request, queryset, keys.without_secrets(search_term).strip("… "))
