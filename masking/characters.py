@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 Codes = NDArray[np.uint32]
 
-# Two marks beyond Unicode: a character that nobody sees, and the rest of a longer spelling (the `40` of `%40`).
+# Two marks beyond Unicode: a character that nobody sees, and the rest of a spelling (the `40` of `%40`).
 INVISIBLE = sys.maxunicode + 1
 CONTINUED = sys.maxunicode + 2
+# Added to an accent that is typed apart from its letter, until `compose` joins the two.
+_ACCENT = sys.maxunicode + 3
 
 _LOOKALIKES = {
     "-": "\u2010\u2011\u2012\u2013\u2014\u2015\u2043\u2212\u2500\u2796\ufe58\ufe63",
@@ -47,10 +49,24 @@ def _table() -> Codes:
     table[[*map(ord, _BLANK_LETTERS), *_VARIATION_SELECTORS, *range(0xE0000, 0xE0080)]] = INVISIBLE
     for plain, forms in _LOOKALIKES.items():
         table[list(map(ord, forms))] = ord(plain)
+    table[0x300:0x340] += _ACCENT
     return table
 
 
 PLAIN = _table()
+
+
+def compose(codes: Codes) -> None:
+    """Joins e and an acute accent into é. An accent that fits no letter is dropped."""
+    letter = previous = -2
+    for place in np.flatnonzero(codes > _ACCENT).tolist():
+        letter = letter if place == previous + 1 else place - 1
+        accent, previous, codes[place] = chr(codes[place] - _ACCENT), place, INVISIBLE
+        if letter >= 0 and codes[letter] < INVISIBLE:
+            joined = unicodedata.normalize("NFC", chr(codes[letter]) + accent)
+            if len(joined) == 1:
+                codes[letter] = ord(joined)
+                codes[letter + 1 : place + 1] = CONTINUED
 
 
 def to_codes(text: str) -> Codes:

@@ -23,7 +23,11 @@ _URL = rf"(?:{_SUFFIX}|(?:\.[a-z0-9-]+)+)(?:/(?:details?|view|info|show))?(?:/|(
 _OWNER = r"[a-z ]{0,20} (?:on|for|with|of|in|under) (?:the|my|this|that|our|your) [a-z]+(?: is| was|:) *"
 # One word, or a few that end in a link such as `is`, with no other number and no full stop.
 _ENGLISH = r"[a-z ,'()?]{0,28}(?:\b(?:is|was|are|it's|at|on|to|via|me|us|number|no)\b|:)| ?[a-z]{0,10}"
-_CHINESE = r"[^0-9\n。!;.]{0,12}[是为為:号號码碼打成到]|[^\x00-\x7f。]{0,4}"
+# 号 ends a label, so one that comes later belongs to another number (手机上的取餐号).
+_CHINESE = (
+    r"(?:[号號][码碼]?)?[^0-9\n。!;.号號]{0,12}(?:[号號][码碼][是为為]?|[是为為:打成到了]|[新个個的][号號]是?)"
+    r"|[^\x00-\x7f。]?[号號][码碼]?[是为為]?|[^\x00-\x7f。号號]{0,4}"
+)
 _MARKS = r"""[ \t:=#"'*_()\[\]<>|/?,.-]*"""
 _ANSWER = (
     r"(?:[^0-9\n。.]{0,24}[?:]|[^0-9\n。.]{0,8}[。.]?)[ \r]*\n\s*(?:[a-z ,':]{0,14}|[^0-9\n。!?;.]{0,5})"
@@ -66,16 +70,20 @@ def _cue(words: Sequence[str]) -> str:
 
 
 @lru_cache(maxsize=64)
-def _supporting(words: tuple[str, ...]) -> tuple[Match, Match]:
+def _supporting(words: tuple[str, ...]) -> tuple[Match | None, Match | None]:
     """Matches for one of the words anywhere, and for one that follows its value."""
+    if not words:
+        return None, None
     cue = _cue(words)
     after = rf"(?i){_IS_MY}{cue}|[ (-]{{1,2}}{cue} ?(?:[\n,)]|$)"
     return compile_match(f"(?i){cue}", "context_for", longest=True), compile_match(after, "context_for")
 
 
 @lru_cache(maxsize=64)
-def _opposing(words: tuple[str, ...]) -> tuple[Match, Match]:
+def _opposing(words: tuple[str, ...]) -> tuple[Match | None, Match | None]:
     """Matches for one of the words anywhere, and for a label at the end of the text."""
+    if not words:
+        return None, None
     cue = _cue([word for word in words if not word.endswith("/")] or words)
     label = f"{cue}{_LABEL}{_LISTED}"
     if paths := [re.escape(word[:-1]) for word in words if word.endswith("/")]:
@@ -87,8 +95,8 @@ def _opposing(words: tuple[str, ...]) -> tuple[Match, Match]:
 
 class Context:
     def __init__(self, words_for: tuple[str, ...], words_against: tuple[str, ...]) -> None:
-        self._cue, self._after = _supporting(words_for) if words_for else (None, None)
-        self._rival, self._against = _opposing(words_against) if words_against else (None, None)
+        self._cue, self._after = _supporting(words_for)
+        self._rival, self._against = _opposing(words_against)
 
     def next_cue(self, data: bytes, position: int) -> Span:
         return self._cue(ANYWHERE, data, position, len(data))[0] if self._cue else (-1, -1)
@@ -133,7 +141,7 @@ class Context:
         if not before.endswith((b"/", b"=")) and any(len(n) != end - start for n in _NUMBERS(before, label)):
             return False
         # The longer label wins: 身份证编号 is not just any 编号.
-        return self._label_length(data, start) < len(before) - label and not self._follows(data, end)
+        return self._label_length(data, start) <= len(before) - label and not self._follows(data, end)
 
     def _follows(self, data: bytes, end: int) -> bool:
         after = data[end : end + REACH]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from masking.characters import CONTINUED, INVISIBLE, Codes
 from masking.patterns import ANYWHERE, compile_match
@@ -27,7 +28,8 @@ _WORD = "|".join(word for word in _DIGITS if word.isascii() and word.isalpha())
 _SAID = rf"(?:(?:double|triple) )?(?:{_WORD})"
 _PAUSE = "[ ,、-]{0,2}"
 _RUN = compile_match(
-    rf"(?:\d{{1,4}}[ -]?){{0,3}}[{_HAN}](?:{_PAUSE}\d{{0,8}}{_PAUSE}[{_HAN}]){{2}}(?:{_PAUSE}[{_HAN}]|[ -]?\d)*"
+    rf"(?:\d{{1,4}}[ -]?){{0,3}}[{_HAN}](?:(?:[ -]?\d){{0,8}}{_PAUSE}[{_HAN}]){{2}}"
+    rf"(?:{_PAUSE}[{_HAN}]|[ -]?\d)*"
     rf"|\b(?i:{_SAID}(?:[ ,-]{{1,2}}{_SAID}){{6,}})\b"
     r"|\b\d(?:[ -]\d){6,}\b"
 )
@@ -80,7 +82,11 @@ def join_digits(data: bytes, codes: Codes) -> list[int]:
         for start, end, digit in digits:
             codes[offset + start] = ord(digit)
             codes[offset + start + 1 : offset + end] = CONTINUED
-        paused = [after for before, after in zip(digits, digits[1:], strict=False) if before[1] < after[0]]
-        cuts = [digits[0], digits[1], *digits[-2:], *(paused if len(paused) < len(digits) // 2 else ())]
-        edges += [offset + start for start, _, _ in cuts]
+        breaks = [
+            after
+            for before, after in pairwise(digits)
+            if before[1] < after[0] or run[before[0]].isascii() != run[after[0]].isascii()
+        ]
+        cuts = [*digits[:2], *digits[-2:], *(breaks if len(breaks) < len(digits) // 2 else ())]
+        edges += [offset + start for start, _, _ in cuts] + [offset + digits[-1][1]]
     return edges

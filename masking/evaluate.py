@@ -117,7 +117,7 @@ class Mistake(msgspec.Struct, frozen=True):
 
 
 class Scorer:
-    """A label is found when all its letters and digits are hidden. A finding is right if it touches a label."""
+    """A label is found when its letters and digits are all hidden. A finding is right if it touches one."""
 
     def __init__(self, ruleset: Ruleset, types: Collection[str] = ()) -> None:
         self._ruleset = ruleset

@@ -43,7 +43,7 @@ def mask(
     if known_values:
         listed = View([(entry.value,) for entry in known_values])
         _block_credentials(ruleset.credentials(listed))
-        known = resolve(view.data, find_known(view, known_values, listed.forms()))
+        known = resolve(view.data, find_known(view, listed, known_values))
         _block_credentials([candidate for candidate in known if candidate[2].data_class == CREDENTIAL])
 
     candidates = ruleset.values(view)
@@ -85,7 +85,8 @@ def _replace(view: View, found: list[Candidate]) -> Masked:
     starts, ends = view.source_spans([c[0] for c in found], [c[1] for c in found])
     index = offset = 0
     for message in view.messages:
-        pieces, findings, position, limit = [], [], 0, offset + len(message)
+        pieces: list[str] = []
+        findings, position, limit = [], 0, offset + len(message)
         while index < len(found) and starts[index] < limit:
             first, last, rule, _ = found[index]
             start, end = starts[index] - offset, ends[index] - offset

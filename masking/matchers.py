@@ -20,6 +20,7 @@ from masking.validators import VALIDATORS
 MATCHED, BOUNDARY, VALIDATOR = Reason.MATCHED, Reason.BOUNDARY, Reason.VALIDATOR
 
 DIGITS = b"0123456789"
+_ONE_LINE = bytes.maketrans(b"\t\n", b"  ")
 _WITHIN_MESSAGE = re.compile(rb"[^\s\xff](?:[^\xff]*[^\s\xff])?").finditer
 
 
@@ -30,6 +31,7 @@ class Scan:
     view: View
     dropped: list[Candidate] | None  # Collected only to explain.
     kept: list[Candidate] = field(default_factory=list)
+    by_start: dict[int, Candidate] = field(default_factory=dict)
     by_end: dict[int, Candidate] = field(default_factory=dict)
 
 
@@ -90,7 +92,7 @@ class Matcher:
 class TermMatcher(Matcher):
     def __init__(self, rule: Rule) -> None:
         super().__init__(rule)
-        forms = {form for form in plain(rule.terms) if form}
+        forms = {form.translate(_ONE_LINE) for form in plain(rule.terms) if form}
         if rule.ignore_case:
             forms = {cased for form in forms for cased in any_case(form)}
         # An automaton whose terms start with the same few bytes skips over most of a text.
@@ -100,7 +102,8 @@ class TermMatcher(Matcher):
         self._lexicon = Lexicon(chain.from_iterable(by_initial.values()))
 
     def _spans(self, view: View) -> Iterable[Span]:
-        data = view.data.lower() if self.rule.ignore_case else view.data
+        data = view.data.translate(_ONE_LINE)
+        data = data.lower() if self.rule.ignore_case else data
         return ((start, end) for _, start, end in self._lexicon.find(data))
 
 

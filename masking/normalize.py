@@ -11,7 +11,7 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from masking.characters import CONTINUED, INVISIBLE, PLAIN, Codes, to_codes, to_text
+from masking.characters import CONTINUED, INVISIBLE, PLAIN, Codes, compose, to_codes, to_text
 from masking.dictation import join_digits
 from masking.errors import ScanError
 from masking.escapes import unescape
@@ -25,7 +25,8 @@ BARRIER = b"\xff"
 
 
 class View:
-    def __init__(self, messages: Sequence[Sequence[str]]) -> None:
+    def __init__(self, messages: Sequence[Sequence[str]], literal: bool = False) -> None:
+        """A literal view leaves escapes and dictated digits as they stand."""
         self.messages = ["".join(parts) for parts in messages]
         self.source = SEPARATOR.join([message.replace("\0", "\1") for message in self.messages])
         try:
@@ -38,13 +39,20 @@ class View:
         self._ends: Offsets | None = None
         self._characters: Offsets | None = None
 
-        self.has_escapes = unescape(self.source, codes)
+        self.has_escapes = not literal and unescape(self.source, codes)
         if self.has_escapes or (len(codes) and codes.max() >= INVISIBLE):
+            compose(codes)
             codes = self._compact(codes)
         self._spell(codes)
         edges = _part_edges(messages)
-        if dictated := join_digits(self.data, codes):
-            edges += dictated if self._starts is None else self._starts[dictated].tolist()
+        dictated = [] if literal else join_digits(self.data, codes)
+        self.is_literal = not (self.has_escapes or dictated)
+        if dictated:
+            edges += (
+                dictated
+                if self._starts is None
+                else np.append(self._starts, len(self.source))[dictated].tolist()
+            )
             self._spell(self._compact(codes))
         self.data: bytes = self.data.replace(b"\0", BARRIER)
         # Where a value may start or end, whatever touches it. Sorted, in bytes.
@@ -67,7 +75,7 @@ class View:
             self._starts, self._ends = starts, ends
         else:
             self._starts, self._ends = self._starts[starts], self._ends[ends - 1]
-        return codes[starts]
+        return codes.take(starts)
 
     def _character_starts(self) -> Offsets:
         """The byte offset of each character, and of the end."""
@@ -81,7 +89,7 @@ class View:
 
     def byte_spans(self, spans: Sequence[Span]) -> list[Span]:
         """Converts spans of `text`."""
-        return [(start, end) for start, end in self._character_starts()[np.array(spans)].tolist()]
+        return [(start, end) for start, end in self._character_starts()[np.array(spans, np.intp)].tolist()]
 
     def source_spans(self, starts: list[int], ends: list[int]) -> tuple[list[int], list[int]]:
         """Converts spans of `data`, none of them empty."""
@@ -90,6 +98,13 @@ class View:
         if self._starts is None or self._ends is None or not starts:
             return starts, ends
         return self._starts[starts].tolist(), self._ends[np.array(ends) - 1].tolist()
+
+    def data_spans(self, starts: list[int], ends: list[int]) -> list[Span]:
+        """Converts spans of `source`, widened to whole characters of the view."""
+        if self._starts is not None and self._ends is not None:
+            starts = self._ends.searchsorted(starts, "right").tolist()
+            ends = self._starts.searchsorted(ends).tolist()
+        return self.byte_spans(list(zip(starts, ends, strict=True)))
 
     def forms(self) -> list[bytes]:
         """The plain form of each message."""

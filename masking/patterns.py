@@ -8,6 +8,7 @@ from typing import Any
 import re2
 from re2 import _re2
 
+from masking.characters import INVISIBLE, PLAIN
 from masking.errors import RuleError
 
 Span = tuple[int, int]
@@ -22,6 +23,7 @@ _SET_MEMORY = 24 << 20
 _GROUP_NAME = re.compile(r"(?<!\\)\(\?P?<(\w+)>")
 _TRIGGER = "(?P<trigger>"
 _ESCAPE_CLASS_OR_BRACKET = re.compile(r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]])*\]|[()]")
+_WIDE_CHARACTER_OR_RANGE = re.compile(r"[^\x00-\x7f](?:-[^\x00-\x7f])?")
 _LAZY = re.compile(r"(?<!\\)[*+?}]\?")
 _ESCAPE_OR_LOOKAROUND = re.compile(r"\\.|\(\?<?[=!]", re.DOTALL)
 _LOOKAROUND = "Lookahead and lookbehind are not supported. Use the boundary and the context words instead."
@@ -43,6 +45,17 @@ def _options(longest: bool = False) -> Any:
     return options
 
 
+def _encode(source: str) -> bytes:
+    """Text is matched in its plain form, so a pattern's full-width characters must be folded too."""
+
+    def fold(match: re.Match[str]) -> str:
+        ends = [int(PLAIN[ord(character)]) for character in match[0][::2]]
+        changed = all(ord(old) != new < INVISIBLE for old, new in zip(match[0][::2], ends, strict=True))
+        return "-".join(f"\\x{{{code:x}}}" for code in ends) if changed else match[0]
+
+    return _WIDE_CHARACTER_OR_RANGE.sub(fold, source).encode()
+
+
 def compile_match(source: str, field: str = "pattern", longest: bool = False) -> Match:
     match: Match = _compile(source, field, longest).Match
     return match
@@ -52,7 +65,7 @@ def _compile(source: str, field: str, longest: bool = False) -> Any:
     for construct in _ESCAPE_OR_LOOKAROUND.findall(source):
         if construct in _UNSUPPORTED:
             raise RuleError(field, "unsupported", _UNSUPPORTED[construct])
-    compiled = _re2.RE2(source.encode(), _options(longest))
+    compiled = _re2.RE2(_encode(source), _options(longest))
     if not compiled.ok():
         problem = compiled.error().decode(errors="replace").partition(":")[0]
         advice = "Check its brackets, and put a backslash before any of ( ) [ ] . + * ? meant literally."
@@ -105,7 +118,7 @@ class PatternSet:
         self._size = len(patterns)
         self._set = _re2.Set(ANYWHERE, options)
         # RE2 reports a failure as "no match", so the last pattern always matches.
-        indexes = [self._set.Add(pattern.encode()) for pattern in (*patterns, "^")]
+        indexes = [self._set.Add(_encode(pattern)) for pattern in (*patterns, "^")]
         self._usable = -1 not in indexes and self._set.Compile()
 
     def occurring(self, data: bytes) -> Sequence[int]:

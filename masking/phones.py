@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from phonenumbers import COUNTRY_CODE_TO_REGION_CODE, PhoneMetadata, PhoneNumber, is_valid_number
+from phonenumbers import COUNTRY_CODE_TO_REGION_CODE, PhoneMetadata
 
 _EXTENSION = re.compile(r"(?<=\d)[ ,]*(?:ext|x|#|转|轉|分机|分機)\D*", re.IGNORECASE)
 _NOT_DIGITS = re.compile(r"\D+")
@@ -17,7 +17,7 @@ _COUNTRIES = frozenset(map(str, COUNTRY_CODE_TO_REGION_CODE))
 
 
 def split_phone(value: str) -> tuple[str, str, str]:
-    """The country code (empty if not given), the national number without its trunk zero, and the extension."""
+    """The country code if there is one, the national number without its trunk zero, and the extension."""
     if len(value) == 11 and value[0] == "1" and value.isdigit():
         return "", value, ""
     number, *extension = _EXTENSION.split(value, 1)
@@ -33,18 +33,17 @@ def split_phone(value: str) -> tuple[str, str, str]:
 
 
 @cache
-def _lengths(country: str) -> frozenset[int]:
-    """The lengths of a country's subscriber numbers."""
-    lengths: set[int] = set()
-    for region in COUNTRY_CODE_TO_REGION_CODE[int(country)]:
-        plan = PhoneMetadata.metadata_for_region_or_calling_code(int(country), region)
-        for kind in (plan.fixed_line, plan.mobile, plan.toll_free, plan.voip) if plan else ():
-            lengths.update(kind.possible_length if kind else ())
-    return frozenset(lengths)
+def _plan(country: str) -> tuple[frozenset[int], re.Pattern[str]]:
+    """The lengths and the assigned ranges of a country's numbers. Asking the library each time is slow."""
+    regions = COUNTRY_CODE_TO_REGION_CODE[int(country)]
+    plans = [PhoneMetadata.metadata_for_region_or_calling_code(int(country), region) for region in regions]
+    kinds = [kind for p in plans if p for kind in (p.fixed_line, p.mobile, p.toll_free, p.voip) if kind]
+    ranges = dict.fromkeys(kind.national_number_pattern for kind in kinds if kind.national_number_pattern)
+    return frozenset(size for kind in kinds for size in kind.possible_length), re.compile("|".join(ranges))
 
 
 def _is_assigned(country: str, national: str) -> bool:
-    return is_valid_number(PhoneNumber(int(country), int(national)))
+    return bool(_plan(country)[1].fullmatch(national.lstrip("0")))
 
 
 def is_possible_phone(value: str) -> bool:
@@ -56,7 +55,7 @@ def is_possible_phone(value: str) -> bool:
         return _is_assigned(country, national)
     if country == "86" and _CHINESE_MOBILE.match(national):
         return len(national) == 11
-    return not _lengths(country).isdisjoint(range(len(national) - 1, len(national) + 2))
+    return not _plan(country)[0].isdisjoint(range(len(national) - 1, len(national) + 2))
 
 
 def is_national_phone(value: str) -> bool:
@@ -68,6 +67,8 @@ def is_national_phone(value: str) -> bool:
     if national[0] != "0":
         grouped = len(number) - len(national) > 1 and not _MEASURES.fullmatch(number)
         return grouped or _is_assigned("1", national[-10:])
+    if len(national) < 10:
+        return False
     if not _UNMARKED.fullmatch(number) or (len(national) == 11 and national[1] == "7"):
         return True
     return _is_assigned("86", national) or _is_assigned("44", national)

@@ -11,11 +11,15 @@ from masking.patterns import ANYWHERE, AT_START, Pattern, Span
 from masking.rule import CREDENTIAL, Rule
 
 _RETRIED = frozenset({BOUNDARY, VALIDATOR, Reason.TYPO})
+_FINAL = KEPT | {Reason.EXCEPTION, Reason.NO_CONTEXT}
 _RUN = re.compile(rb"[0-9]+|[A-Z]+|[a-z]+|.", re.DOTALL).match
+_INSIDE_NUMBER = re.compile(rb"(?<=[0-9])[0-9]+").match
 _LETTERS = bytes(letter for letter in range(128) if chr(letter).isalpha())
 _NEWLINE = ord("\n")
 # A rejected match is searched again only this far from its end, which keeps a scan linear.
 _RETRY_BYTES = 96
+_CUE_AFTER = 32  # The most bytes between a value and a cue that follows it.
+_LIST_GAP = 24
 _SHORTER_TRIES = 6
 
 
@@ -32,63 +36,68 @@ class PatternMatcher(Matcher):
             self.trigger = "(?i)" + "|".join(sorted(words))
 
     def scan(self, scan: Scan) -> None:
-        view, dropped, by_end, rule, pattern = scan.view, scan.dropped, scan.by_end, self.rule, self._pattern
-        data, match, narrowed, checked = (
-            view.data,
-            pattern.match,
-            pattern.value_groups,
-            pattern.checked_groups,
-        )
-        size, position, bad_start = len(data), 0, self._bad_start
-        # Up to here a value may have its cue. Beyond it, the search jumps ahead to the next cue.
-        cued_until = -1 if rule.needs_context and dropped is None else size
+        view, dropped, rule, pattern = scan.view, scan.dropped, self.rule, self._pattern
+        data, match, by_start, by_end = view.data, pattern.match, scan.by_start, scan.by_end
+        size, position = len(data), 0
+        # A rule that needs a cue jumps from cue to cue. An explanation shows the matches in between too.
+        follows_cues = rule.needs_context and dropped is None
+        cued_until, spent_until = -1 if follows_cues else size, 0
+        whole_numbers = dropped is None and not view.edges and rule.boundary != "none"
         while position < size:
             spans = match(ANYWHERE, data, position, size)
-            start, end = spans[0]
-            if start < 0:
+            first = spans[0][0]
+            if first < 0:
                 return
-            first = start
-            if narrowed:
-                start, end = _group(spans, narrowed)
+            start, end = _group(spans, pattern.value_groups) if pattern.value_groups else spans[0]
             if start >= end or data[end - 1] == _NEWLINE or data[start] == _NEWLINE:
                 start, end = _inside_message(data, start, end)
                 if start >= end:
                     position = max(spans[0][1], first + 1)
                     continue
+            if whole_numbers and start == first and (inside := _INSIDE_NUMBER(data, start)):
+                position = inside.end()  # By far the commonest rejection.
+                continue
             if start > cued_until:
-                cue_start, cue_end = self._context.next_cue(data, max(start - REACH, 0))
+                cue_start, cue_end = self._context.next_cue(data, max(start - REACH, spent_until))
                 if cue_start < 0:
                     return
-                cued_until = cue_end + REACH
-                if end < cue_start - REACH:
-                    position = cue_start - REACH
+                if end < cue_start - _CUE_AFTER:
+                    position = max(end, cue_start - REACH)
+                    spent_until = cue_start
                     continue
-            if (end in by_end or view.edges) and (claimed := self._claimed(scan, start, end)):
-                if dropped is not None:
-                    dropped.append((start, end, rule, Reason.OVERLAP))
-                position = claimed
-                continue
-            if bad_start(data, start) and not self._may_touch(view, start):
-                reason = BOUNDARY
+                cued_until = cue_end + REACH
+
+            if (end in by_end or start in by_start or view.edges) and (
+                claimed := self._claimed(scan, start, end)
+            ):
+                position, reason = claimed, Reason.OVERLAP
+            elif self._bad_start(data, start) and not self._may_touch(view, start):
+                position, reason = self._resume(view, first, start, end), BOUNDARY
             else:
-                reason = self._judge(view, start, end, _group(spans, checked) if checked else None)
+                checked = _group(spans, pattern.checked_groups) if pattern.checked_groups else None
+                reason = self._judge(view, start, end, checked)
                 if reason in _RETRIED and not self._judges_whole:
                     end, reason = self._shorten(view, first, start, end, reason)
+                final = reason in _FINAL or (self._judges_whole and reason is not BOUNDARY and start == first)
+                position = end if final else self._resume(view, first, start, end)
+
             if reason in KEPT:
-                by_end[end] = candidate = start, end, rule, reason
+                by_start[start] = by_end[end] = candidate = start, end, rule, reason
                 scan.kept.append(candidate)
-                position = end
-            else:
-                if dropped is not None:
-                    dropped.append((start, end, rule, reason))
-                position = self._resume(view, first, start, end, reason)
+            elif dropped is not None:
+                dropped.append((start, end, rule, reason))
+            if follows_cues and data[end - 1] in DIGITS:
+                # A cue reaches past a number only to the next item of a list.
+                cued_until, spent_until = end + _LIST_GAP, start
 
     def _claimed(self, scan: Scan, start: int, end: int) -> int:
         """The end of a value of this class that an earlier rule found here, or 0.
 
-        Where that value stops at the edge of a text part, a looser rule must not reach across the edge.
+        A looser rule must not stretch that value over the next number, or into the next text part.
         """
-        view = scan.view
+        view, twin = scan.view, scan.by_start.get(start)
+        if twin and self.rule.needs_context and twin[2].data_class == self.rule.data_class:
+            return twin[1]
         for stop in (end, *view.edges[bisect_right(view.edges, start) : bisect_left(view.edges, end)][:32]):
             twin = scan.by_end.get(stop)
             if (
@@ -99,10 +108,8 @@ class PatternMatcher(Matcher):
                 return stop
         return 0
 
-    def _resume(self, view: View, first: int, start: int, end: int, reason: Reason) -> int:
-        """Where the search goes on after a rejection."""
-        if reason is not BOUNDARY and (reason is Reason.EXCEPTION or (self._judges_whole and start == first)):
-            return end
+    def _resume(self, view: View, first: int, start: int, end: int) -> int:
+        """The next place inside a rejected match where a value could start."""
         if start > first:
             position = start
         elif self.rule.boundary == "none" or not (run := _RUN(view.data, start)):

@@ -22,7 +22,7 @@ _ISSUED = re.compile(
     rb"|(?:6\d|5[06-8]|81|9[45789])\d{14,17}"  # UnionPay, Discover, Maestro, national schemes
 )
 _NEW_ENERGY = "ABCDEFGHJK"
-_VERSION = re.compile(r"(?!10\.)[12]?\d\.[12]?\d\.[12]?\d\.\d+|\d+\.0\.0\.0")
+_VERSION = re.compile(r"(?!10\.)1?\d\.1?\d\.[12]?\d\.\d+|\d+\.0\.0\.0")
 
 
 def _digits(value: str) -> bytes:
@@ -64,8 +64,9 @@ def plate(value: str) -> bool:
     serial = "".join(filter(str.isalnum, value))[2:].upper()
     letters = len(re.findall("[A-Z]", serial))
     if len(serial) == 6:
-        return letters <= 2 and (serial[0] in _NEW_ENERGY or serial[-1] in _NEW_ENERGY)
-    return letters <= 3
+        return letters <= 3 and (serial[0] in _NEW_ENERGY or serial[-1] in _NEW_ENERGY)
+    # These provinces are everyday words too, as in 新MATE70.
+    return letters <= (2 if value[0] in "新云黑青贵" else 3)
 
 
 def ipv4(value: str) -> bool:

@@ -1,0 +1,42 @@
+"""Shared by the engine's tests."""
+
+import re
+from functools import cache
+
+from masking.detect import Ruleset
+from masking.mask import mask
+from masking.pack import builtin_rules
+from masking.rule import Rule
+
+PLACEHOLDER = re.compile(r"\[\[GW_(\w+?)_[0-9a-f]{32}\]\]")
+
+
+@cache
+def pattern_rules():
+    """The built-in rules without the name and address detectors."""
+    return Ruleset(rule for rule in builtin_rules() if not rule.detector)
+
+
+def rule(**fields):
+    return Rule(**{"id": "member", "data_class": "MEMBER", **fields})
+
+
+def shown(*messages, ruleset=None, **options):
+    """The masked messages, joined by bars, with placeholders numbered as <PHONE1>, <PHONE2>."""
+    parts = [[message] if isinstance(message, str) else message for message in messages]
+    seen = {}
+
+    def number(match):
+        numbers = seen.setdefault(match[1], {})
+        return f"<{match[1]}{numbers.setdefault(match[0], len(numbers) + 1)}>"
+
+    return PLACEHOLDER.sub(number, "|".join(mask(ruleset or pattern_rules(), parts, **options).texts))
+
+
+def restored(masked):
+    return [PLACEHOLDER.sub(lambda match: masked.vault.value(match[0]), text) for text in masked.texts]
+
+
+def values(text, *rules):
+    ruleset = Ruleset(rules) if rules else pattern_rules()
+    return [text[finding.start : finding.end] for finding in ruleset.find(text)]
