@@ -50,7 +50,9 @@ _OTHER_VALUE = re.compile(
     | \d+(?:[年元块次]|\ times) | [$£€¥]\d{1,4}(?:[.,]\d+)?$
     # An error code, a device or a short word.
     | \#\d+$ | (?:err|error|http|ora)[_-]?\d+$ | 0x[\da-f]{8}$
-    | (?:iphone|ipad|ios|android|macos|win|windows|pixel|mate|nova|redmi|chrome|wifi)\d\d?(?:pro|max|plus)*$
+    | (?:iphone|ipad(?:os)?|ios|android|macos|win|windows|pixel|mate|nova|redmi|reno|galaxy|wifi)
+      \d\d?(?:pro|max|plus)*$
+    | (?:chrome|firefox|safari|edge|ubuntu|centos|python|java|excel|office|outlook)(?!123)[\d.]+$
     | n/a$ | [a-z]+'(?:s|t|re|ve|ll|d|m)$
     """,
     re.VERBOSE | re.IGNORECASE,

@@ -30,7 +30,7 @@ def bare(value: str) -> str:
     value = value[:LONGEST_KEY]
     if value[:1] in _OPENING_QUOTES:
         return value[1:].rstrip(_CLOSING_QUOTES).strip()
-    value = _NEXT_FIELD.sub("", value).rstrip(".,;:?'\\").lstrip(",;:")
+    value = _NEXT_FIELD.sub("", value).rstrip(".,;:?'\\").lstrip(",;:?")
     if wrapped := re.fullmatch(r"\*\*([^*]+)\*\*|\(([^()]+)\)|([^({\[]+)[)}\]]+", value):
         return wrapped[wrapped.lastindex or 0]
     return value
@@ -70,9 +70,7 @@ def is_url_password(value: str) -> bool:
 def is_header_value(value: str) -> bool:
     """After `Authorization: Bearer`, anything but a placeholder or the next word of a sentence."""
     text = value[:LONGEST_KEY]
-    return len(text) >= 6 and not (
-        is_stand_in(text) or is_prose(text) or text.lower() in ("header", "scheme")
-    )
+    return len(text) >= 6 and not (is_stand_in(text) or is_prose(text))
 
 
 def is_unannounced_password(value: str) -> bool:
@@ -81,7 +79,18 @@ def is_unannounced_password(value: str) -> bool:
     return not (_MOBILE.fullmatch(text) or _BUSINESS_ID.fullmatch(text)) and is_password(value)
 
 
+def is_form_password(value: str) -> bool:
+    """A word and digits, as people answer a form's demand for both: `Autumn2026`, but not `Error500`."""
+    text = bare(value)
+    return (
+        len(text) >= 8 - text.istitle()
+        and not is_prose(text.rstrip("0123456789!._-"))
+        and is_unannounced_password(text)
+    )
+
+
 def is_strong_password(value: str) -> bool:
+    """Letters, digits and a symbol: little else in a ticket has all three."""
     text = bare(value)
     return (
         8 <= len(text) <= 40
@@ -105,7 +114,8 @@ def is_secret(value: str) -> bool:
 
 def is_passphrase(value: str) -> bool:
     words = value[:LONGEST_KEY].lower().replace(",", " ").split()
-    return sum(word in FUNCTION_WORDS for word in words) <= len(words) // 6 and _mostly_unusual(words)
+    function_words = sum(word in FUNCTION_WORDS for word in words)
+    return function_words <= len(words) // 6 and sum(map(is_prose, words)) * 3 < len(words)
 
 
 def _is_lookalike(text: str) -> bool:

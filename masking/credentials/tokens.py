@@ -26,7 +26,7 @@ def is_mixed_case_key(value: str) -> bool:
 def is_access_key_id(value: str) -> bool:
     # ASIA and ACCA also start ordinary words, whose vowels give them away.
     reads_as_words = value.isalpha() and sum(letter in "AEIOU" for letter in value[4:]) >= 6
-    return not is_placeholder(value) and (value.startswith("AKIA") or not reads_as_words)
+    return not is_placeholder(value[:LONGEST_KEY]) and (value.startswith("AKIA") or not reads_as_words)
 
 
 def is_token(value: str) -> bool:

@@ -23,26 +23,38 @@ FUNCTION_WORDS = word_set("""
 
 # What people say about a password, and what a form or a log shows in its place.
 _REMARKS = word_set("""
-    1password 2fa absent account accurate active aes128 aes256 alphanumeric ancient android any apple argon2
-    argon2id array auth0 auto automatic awful bad base64 basic bcrypt birthday blank blind bool boolean
-    brief broke broken bust bytes case change char characters chars choose chosen chrome clear common
-    complete complex confidential confirm contain correct corrupt crap current dead default different
-    difficult digit digits done due dumb duplicate easy email empty enter error errors expire expires expiry
-    facebook fail fails failure fake false field fine forbidden forgot forgotten forwarded found free fresh
-    frozen fubar garbage generic gibberish given gmail gone good google great guess hard hash held help
-    hidden high history icloud identical important inaccurate inactive include incomplete incorrect insecure
-    insufficient int integer invalid ios ipad iphone issue issues junk kaput kept key known large last later
-    ldap least length letters linkedin live lock lockout login long longer lost low lower lowercase m365
-    mail main match max md5 medium mfa min minimum mismatch name need needs new next nil nonnull nonsense
-    normal null number numbers numeric o365 oauth2 object obsolete odd office365 ok okay old older open
-    original otp outdated outlook overdue overwritten pass paypal pbkdf2 perfect permanent phone plain
-    plaintext policy poor present private problem problems prompt provide public random rate ready recovery
-    redacted request resent reset right rubbish safe salt secretstr secure see sent set sha1 sha256 sha512
-    short shorter shown similar simple slow small sms spam sso stale standard static stolen str strange
-    string strong stronger stuck stupid success sufficient support taken tba tbc tbd temp terrible text
-    timeout toast todo tough trash true try type unchanged unclear undefined unique unknown unsafe unset
-    unsure update upper uppercase urgent utf8 valid varchar void weak weaker wechat weird wifi win10 win11
-    windows windows10 windows11 word work works worse worst wpa2 wpa3 written wrong
+    1password 2fa absent abysmal account accurate active aes128 aes256 alive alphanumeric alright ambiguous
+    ancient android any apple archaic argon2 argon2id array auth0 auto automatic awful awkward bad base64
+    basic bcrypt birthday bizarre blank blind bogus bool boolean brief brilliant broke broken buggy build
+    bullshit bust busy bytes capital caps case certain change char characters chars cheap choose chosen
+    chrome clear clunky common complete complex compliant compulsory confidential confirm consistent contain
+    convenient corporate correct corrupt crap crappy crazy critical crucial cryptic current custom daft dead
+    decent default defunct different difficult digit digits dodgy done dormant drawn dreadful due dumb
+    duplicate dynamic easier easy eight eleven email empty enter equal error errors essential exact
+    excellent expire expires expiry facebook fail fails failure fair fake false familiar faulty field
+    fifteen final fine finicky five flaky floor forbidden foreign forgot forgotten forwarded found four free
+    fresh frozen fubar fully funky funny fussy garbage gate generic gibberish given glitchy gmail gone good
+    google gray great grey guess hard harder hash header held help hidden high history host icloud identical
+    idle illegal important impossible inaccurate inactive inadequate include incomplete inconsistent
+    incorrect indeed initial insecure insufficient int intact integer invalid invoice ios ipad iphone
+    irrelevant issue issues item junk kaput kept key known lame large last later ldap least left legit
+    length lengthy letters level linkedin live lock lockout login long longer lost low lower lowercase m365
+    made mail main manual match max md5 meant medium mess messy mfa min minimal minimum mismatch misspelt
+    model mystery name need needs new next nice nightmare nil nine nonnull nonsense normal null number
+    numbers numeric nuts o365 oauth2 object obscure obsolete odd office365 offline ok okay okey old older
+    online open order original otp outdated outlook overdue overkill overwritten page pain pass paypal
+    pbkdf2 perfect permanent personal phone plain plaintext plus pointless policy poor present primary
+    private problem problems promo prompt proper provide public quick random rate ready real recent recovery
+    redacted redundant relevant request resent reset right robust rogue room rubbish safe sale salt scheme
+    seat secondary secretstr secure see sent separate server set seven sha1 sha256 sha512 shit short shorter
+    shown silly similar simple six sixteen slow small sms solid spam special spelt sso stable stale standard
+    static status steady step stolen store str strange strict string strong stronger stuck stupid success
+    sufficient suite superb support suspect symbol symbols sync taken tba tbc tbd technical tedious temp ten
+    terrible terrific text three thrown ticket timeout tiny toast todo tough trash tricky trivial true try
+    twelve twenty two type ugly unable unacceptable uncertain unchanged unclear undefined unfamiliar
+    unimportant unique unknown unlike unsafe unset unsure unusual unwieldy update upper uppercase urgent
+    utf8 vague valid varchar version vital void wack wacky weak weaker wechat weird wifi win10 win11 windows
+    windows10 windows11 wonky word work works worse worst worthless wpa2 wpa3 written wrong yeah
 """)
 
 # The words of which placeholders and variable names are made.
@@ -63,13 +75,16 @@ COMMON_PASSWORDS = word_set("""
 """)
 
 _PROSE = FUNCTION_WORDS | _REMARKS | NAMING_WORDS
-_PROSE_ENDING = re.compile(r".{3}(?:ed|ing|[^f]ly|[ai]ble|ive|ful|less|ous|ional|[ts]ions?|ments?|[ao]ry)$")
+_PROSE_FORM = re.compile(
+    r".{3}(?:ed|ing|[^f]ly|[ai]ble|ive|ful|less|ous|ional|[ts]ions?|ments?|[ao]ry)$"
+    r"|^(?:non|un|in|im|ir|mis|dis).{3,}(?:[ae]nt|ic|al|ate|ar|ct)$"
+)
 _OFTEN_MISSPELT = ("incorrect", "correct", "invalid", "wrong", "forgotten", "expired", "required", "blocked")
 
 
 def is_prose(word: str) -> bool:
     word = word.lower().replace("'", "")
-    return word in _PROSE or (word.isalpha() and (bool(_PROSE_ENDING.search(word)) or _is_misspelt(word)))
+    return word in _PROSE or (word.isalpha() and (bool(_PROSE_FORM.search(word)) or _is_misspelt(word)))
 
 
 def _is_misspelt(word: str) -> bool:
