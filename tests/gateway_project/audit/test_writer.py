@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 from django.db import connection, transaction
 from django.utils import timezone
+from msgspec.structs import replace
 
 from gateway_project.audit import store as store_module
 from gateway_project.audit import writer as writer_module
@@ -131,6 +132,18 @@ def test_a_write_that_hangs_does_not_hold_the_reply(writer, monkeypatch):
     writer.close()
     # The late write said that raw values left, which they never did.
     assert Request.objects.values_list("status", "revealed").get() == (503, False)
+
+
+@pytest.mark.parametrize("late_write_lands_last", [False, True])
+def test_a_correction_wins_whichever_write_lands_last(late_write_lands_last):
+    for record in (answered(), blocked()):
+        writes = [record, replace(record, status=503, error=record.error or "audit_unavailable")]
+        for write in reversed(writes) if late_write_lands_last else writes:
+            store(write)
+    assert set(Request.objects.values_list("status", "error")) == {
+        (503, "audit_unavailable"),
+        (503, "credential_detected"),
+    }
 
 
 def test_the_backlog_is_bounded_but_keeps_every_call_to_the_model(writer, monkeypatch):
