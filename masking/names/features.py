@@ -10,7 +10,9 @@ from masking.names.tokens import SHAPES, Alphabet, Tokens
 
 WORD_TRAITS = 6
 PHRASE_LENGTHS = (2, 3, 4)
-PHRASE_CLASSES = 96
+# A phrase's class is its group times FREQUENCIES, plus how frequent it is. Group 0 is "no phrase".
+PHRASE_CLASSES, FREQUENCIES = 96, 5
+FIRST_WORD_GROUP = 4  # The groups before it are names.
 # (length, position): a token is told of the dictionary phrases that start, end or centre on it.
 _PHRASE_VIEWS = ((2, 0), (2, 1), (3, 0), (3, 1), (3, 2), (4, 0), (4, 3))
 _AFFIX_BITS = 11
@@ -50,3 +52,11 @@ class Lexicon:
         features[:FIRST_TRAIT] += _OFFSETS
         features[FIRST_TRAIT:] = self.words.get(tokens.hashes[0]).T
         return features
+
+    def is_word(self, text: str) -> bool:
+        """Is this a phrase of the dictionary, and no name?"""
+        words = self.alphabet.cut(text).hashes[0]
+        if len(words) not in PHRASE_LENGTHS:
+            return False
+        whole = phrase_hashes(words)[len(words) - 2, :1]
+        return bool(self.phrases.get(whole)[0] >= FIRST_WORD_GROUP * FREQUENCIES)

@@ -15,7 +15,7 @@ DILATIONS = (1, 1, 2, 4)
 # OpenBLAS starts spinning threads for a larger product, and would take a second core from the gateway.
 _ROWS = 64
 _POSITIONS = np.arange(MAX_CHARACTERS)
-_WINDOWS = [_POSITIONS[:, None] + [-dilation, 0, dilation] for dilation in DILATIONS]
+_WINDOWS: list[NDArray[np.intp]] = [np.add.outer(_POSITIONS, [-step, 0, step]) for step in DILATIONS]
 
 
 @dataclass(frozen=True)

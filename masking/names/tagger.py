@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import cache
 
+from masking.names.features import PHRASE_LENGTHS
 from masking.names.model import Model
 
 BLOCK = 4096
@@ -11,6 +12,7 @@ MARGIN = 96  # Context on each side of a block, longer than a name.
 EDGE = "\n" * 3  # The network knows the ends of a text as empty lines.
 # Half a name is a leak, so a name takes in its doubtful neighbours.
 DOUBTFUL = 0.2
+LONGEST_WORD = 32
 _FIRST_HAN = "\u2e80"
 
 
@@ -39,6 +41,17 @@ def find_names(text: str, threshold: float) -> list[tuple[int, int]]:
     return spans
 
 
+def inside_word(text: str, start: int, end: int) -> bool:
+    """Is the span only part of a longer dictionary word, as the name 高峰 is of 高峰期?"""
+    lexicon, longest = _model().lexicon, max(PHRASE_LENGTHS)
+    return any(
+        lexicon.is_word(text[left:right])
+        for left in range(max(end - longest, 0), start + 1)
+        for right in range(end, min(left + longest, len(text)) + 1)
+        if right - left > end - start and text[left:right].isalpha()
+    )
+
+
 def _runs(model: Model, window: str, floor: float) -> Iterator[tuple[int, int, float]]:
     """Runs of words in one script and on one line that score over the floor, each with its best score."""
     tokens = model.lexicon.alphabet.cut(window)
@@ -52,6 +65,8 @@ def _runs(model: Model, window: str, floor: float) -> Iterator[tuple[int, int, f
         if not letter.isalpha():
             # The dot of 迈克·李 joins two words, but neither starts nor ends a name.
             following += index == following and letter != "\n"
+            continue
+        if end - start > LONGEST_WORD:
             continue
         han = letter >= _FIRST_HAN
         if index != following or han != was_han or (begins > 0 and words > 1):

@@ -19,7 +19,7 @@ from masking.names.training.lexicon import build_lexicon
 def main() -> None:
     parser = argparse.ArgumentParser(description="Train the name tagger on generated text.")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--steps", type=int, default=3000, help="each reads 8,000 fresh characters")
+    parser.add_argument("--steps", type=int, default=10000, help="each reads 8,000 fresh characters")
     parser.add_argument("--output", type=Path, default=MODEL_PATH)
     options = parser.parse_args()
 

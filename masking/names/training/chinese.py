@@ -35,9 +35,10 @@ class Chinese:
                 self.everyday.update(word)
         self.given = self._given_characters()
         self.foreign = Counter("".join(word for word, (_, tag) in self.words.items() if tag == "nrt"))
-        for word, (count, tag) in self.words.items():
-            if tag.startswith("nr"):
-                self.words[word] = (count, self._retag(word, tag))
+        named = [(word, count, tag) for word, (count, tag) in self.words.items() if tag.startswith("nr")]
+        self.words |= {word: (count, self._retag(word, tag)) for word, count, tag in named}
+        for word in grammar.terms("zh_well_known"):
+            self.words[word] = (500, "nr" if word[0] in self.surnames and len(word) < 4 else "nrt")
         self.by_tag = self._draws_by_tag()
         self.next_tag = {
             tag: weighted(self.random, ((to, odds) for to, odds in after.items() if to in self.by_tag))
@@ -58,13 +59,18 @@ class Chinese:
         return {character: count for character, count in given.items() if count > 0}
 
     def _retag(self, word: str, tag: str) -> str:
-        """Sort the dictionary's "names" into Chinese ones, foreign ones and the doubtful rest."""
-        if len(word) > 1 and all(self.foreign[letter] > 12 + self.everyday[letter] / 30 for letter in word):
+        """Sort the dictionary's "names" into Chinese ones, foreign ones, mere words and the doubtful rest."""
+        if len(word) == 1:
+            return "nx"
+        if all(self.foreign[letter] > 12 + self.everyday[letter] / 30 for letter in word):
             return "nrt"
-        given = min((self.given.get(letter, 0) for letter in word[1:]), default=0)
-        if word[0] in self.surnames and len(word) < 4 and given > (8 if len(word) == 2 else 0):
+        given = min(self.given.get(letter, 0) for letter in word[1:])
+        if self.surnames.get(word[0], 0) > 0.02 and len(word) < 4 and given > 8:
             return "nr"
-        if len(word) == 1 or (len(word) == 2 and tag != "nrt"):
+        parts = (self.words.get(word[at : at + 2], (0, "nr")) for at in range(len(word) - 1))
+        if any(count > 100 and part_tag[:2] not in ("nr", "ns", "nz") for count, part_tag in parts):
+            return "nx"
+        if len(word) == 2 and tag != "nrt":
             return "nx"
         return "nrt" if all(self.foreign[letter] > 5 for letter in word) else "doubtful"
 
@@ -82,7 +88,7 @@ class Chinese:
         tag, clause = self.random.choice(("n", "v", "r", "d", "p", "c", "t", "uj")), ""
         for _ in range(self.random.randint(2, 9)):
             tag = self.next_tag.get(tag, self.next_tag["n"])()
-            if tag in ("nr", "nrt"):
+            if tag in ("nr", "nrt") or (tag in ("n", "r") and self.random.random() < 0.04):
                 clause += self.grammar.draw("zh_anyone")
             elif tag == "n" and self.random.random() < 0.15:
                 clause += self.grammar.draw("zh_thing")

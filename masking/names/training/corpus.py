@@ -33,6 +33,7 @@ class Corpus:
     def _slots(self) -> dict[str, Draw]:
         random, english = self.random, self.english
         languages, first_names = list(sources.foreign_words()), set(sources.census("first")[:1500])
+        personal = {*sources.census("first"), *sources.census("last")[:8000]}
         places = ((name, size**0.8) for name, size in sources.cities().items() if name not in first_names)
         pools = {
             "letter": string.ascii_letters,
@@ -60,12 +61,13 @@ class Corpus:
                 random, ((letter, count**0.6) for letter, count in self.chinese.everyday.items())
             ),
             "letters": lambda: "".join(random.choices(string.ascii_uppercase, k=random.randint(2, 5))),
-            "en_town": weighted(random, ((name, 1) for name in sources.cities() if name not in first_names)),
+            "en_town": weighted(random, ((name, 1) for name in sources.cities() if name not in personal)),
             "zh_babble": self.chinese.babble,
             "en_babble": english.babble,
             "en_word": english.word,
             "en_Word": lambda: english.word().title(),
             "en_city": weighted(random, places),
+            "en_clipped": lambda: english.word()[: random.randint(2, 5)],
             "en_coined": lambda: english.word()[:4].title() + english.word()[-4:],
             "foreign_words": lambda: " ".join(
                 random.choices(random.choice(languages), k=random.randint(2, 8))

@@ -43,6 +43,8 @@ class English:
             words.append(self.next_word.get(words[-1], self.word)())
         if self.random.random() < 0.25:
             words[self.random.randrange(len(words))] = self.grammar.draw("en_namelike_word")
+        if self.random.random() < 0.2:
+            words.insert(self.random.randint(0, len(words)), self.grammar.draw("en_anyone"))
         return " ".join("I" if word == "i" else word for word in words)
 
     def synonym(self, word: str) -> str:

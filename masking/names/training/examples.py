@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from masking.names.features import FIRST_TRAIT_ROW, Lexicon
+from masking.names.features import FREQUENCIES, Lexicon
 from masking.names.tokens import MAX_CHARACTERS
 from masking.names.training.corpus import Corpus
+from masking.names.training.lexicon import UNKNOWN_ROW
 
 Example = tuple[NDArray[np.intp], NDArray[np.bool_]]
 
@@ -27,10 +28,11 @@ def encode(lexicon: Lexicon, marked: str) -> Example:
 def forgetful(lexicon: Lexicon, generator: np.random.Generator) -> Lexicon:
     """A lexicon without some of its rarer entries, because real text has words that no list does."""
     words, phrases = lexicon.words, lexicon.phrases
+    # Rare words are those that share one identity row with many others.
     identity = words.values[:, 0]
-    rare = (np.bincount(identity)[identity] > 100) & (identity != FIRST_TRAIT_ROW)
+    rare = (np.bincount(identity)[identity] > 100) & (identity != UNKNOWN_ROW)
     lost_words = rare & (generator.random(len(rare)) < 0.06)
-    lost_phrases = (phrases.values % 5 < 2) & (generator.random(len(phrases.marks)) < 0.15)
+    lost_phrases = (phrases.values % FREQUENCIES < 2) & (generator.random(len(phrases.marks)) < 0.15)
     return replace(
         lexicon,
         words=replace(words, marks=words.marks * ~lost_words),

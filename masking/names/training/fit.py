@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
@@ -24,7 +25,7 @@ class Trainee(nn.Module):
         self.output = nn.Linear(WIDTH, 2)
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
-        state = sum(self.embeddings.index_select(0, row) for row in features)
+        state = self.embeddings.index_select(0, features.flatten()).view(*features.shape, WIDTH).sum(0)
         for dilation, layer, floor in zip(DILATIONS, self.layers, self.floors, strict=True):
             windows = torch.cat([state.roll(dilation, 0), state, state.roll(-dilation, 0)], dim=1)
             state = state + functional.relu(layer(windows) - floor) + floor
@@ -32,7 +33,7 @@ class Trainee(nn.Module):
 
     def export(self) -> Network:
         def array(tensor: torch.Tensor) -> Floats:
-            return tensor.detach().contiguous().numpy()
+            return np.ascontiguousarray(tensor.detach().numpy(), np.float32)
 
         return Network(
             # Steps of 1/128 cost no accuracy, and compress well.

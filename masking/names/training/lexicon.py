@@ -9,11 +9,18 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from masking.names import tokens
-from masking.names.features import FIRST_TRAIT_ROW, PHRASE_LENGTHS, WORD_TRAITS, Lexicon, phrase_hashes
-from masking.names.table import Hashes, Table, places
+from masking.names.features import (
+    FIRST_TRAIT_ROW,
+    FIRST_WORD_GROUP,
+    FREQUENCIES,
+    PHRASE_LENGTHS,
+    WORD_TRAITS,
+    Lexicon,
+    phrase_hashes,
+)
+from masking.names.table import Table
 from masking.names.tokens import Alphabet
 from masking.names.training import sources
 from masking.names.training.chinese import Chinese, pinyin
@@ -22,8 +29,9 @@ from masking.names.training.english import English, frequency, is_everyday
 UNKNOWN_ROW, HIDDEN_ROW = FIRST_TRAIT_ROW, FIRST_TRAIT_ROW + 1
 Traits = tuple[Hashable, ...]
 _TAG_GROUPS = (
+    *("nr", "nrt", "doubtful"),
     *("n ng", "v vn vd vg", "a ad an b z", "d c p r u uj y e", "m q mq", "t f s", "i l", "j nt", "nz", "ns"),
-    *("nr", "nrt", "nx", "doubtful", "own", "brand", "place", "label"),
+    *("nx", "own", "brand", "place", "label"),
 )
 _GROUP_OF = {tag: group for group, tags in enumerate(_TAG_GROUPS, 1) for tag in tags.split()}
 _PUNCTUATION = str.maketrans("\0‘’“”•‧・∙–—", "\n''\"\"····--")
@@ -61,24 +69,6 @@ def _hashed(alphabet: Alphabet, phrases: Sequence[str]) -> Iterator[tuple[int, i
         bounds = np.searchsorted(cut.starts, np.cumsum([0, *(len(phrase) + 1 for phrase in batch)])).tolist()
         for first, after in pairwise(bounds):
             yield after - first, hashes[min(after - first, len(hashes)) - 1][first]
-
-
-def build_table(hashes: Hashes, values: NDArray[np.uint16], unknown: Sequence[int] | int) -> Table:
-    size = 2 ** math.ceil(math.log2(2.1 * len(hashes)))
-    slots, marks = places(hashes, size)
-    homes, holder = slots.T.tolist(), [-1] * size
-    for key in range(len(hashes)):
-        slot = homes[key][0]
-        for _ in range(500):  # A cycle loses one key, which then reads as unknown.
-            key, holder[slot] = holder[slot], key
-            if key < 0:
-                break
-            slot = sum(homes[key]) - slot
-    holders = np.array(holder)
-    table = Table(marks[holders], values[holders])
-    table.marks[holders < 0] = 0
-    table.values[holders < 0] = table.values[0] = unknown
-    return table
 
 
 def _level(value: float, step: float = 1) -> int:
@@ -123,7 +113,7 @@ def _latin_traits(english: English, chinese: Chinese) -> Iterator[tuple[str, Tra
     other |= {pinyin(name): "surname" for name in chinese.surnames if len(name) == 1}
     other |= {name.lower(): "brand" for name in sources.brands() + english.grammar.terms("en_brand")}
     other |= {word.lower(): "proper" for word in english.grammar.terms("en_proper")}
-    common = [word.lower() for word in sources.english_frequencies() if frequency(word) > -16.2]
+    common = [word.lower() for word in sources.english_frequencies() if frequency(word) > -16.0]
     foreign = [word.lower() for words in sources.foreign_words() for word in words]
     other = dict.fromkeys(foreign, "foreign") | other | dict.fromkeys(english.everyday[:3000])
     clusters = sources.english_clusters()
@@ -155,7 +145,7 @@ def _word_table(alphabet: Alphabet, chinese: Chinese, english: English) -> Table
     for (length, key), its_traits in zip(_hashed(alphabet, words), traits, strict=True):
         if length == 1 and key not in table:
             table[key] = [rows.setdefault(trait, FIRST_TRAIT_ROW + len(rows)) for trait in its_traits]
-    return build_table(
+    return Table.build(
         np.array(list(table), np.uint64), np.array(list(table.values()), np.uint16), rows[None]
     )
 
@@ -168,8 +158,10 @@ def _phrase_table(alphabet: Alphabet, chinese: Chinese, english: English) -> Tab
     table: dict[int, int] = {}
     for (length, key), (count, tag) in zip(_hashed(alphabet, list(phrases)), phrases.values(), strict=True):
         if length in PHRASE_LENGTHS:
-            table.setdefault(key, _GROUP_OF.get(tag, 1) * 5 + bisect((4, 30, 300, 3000), count))
-    return build_table(np.array(list(table), np.uint64), np.array(list(table.values()), np.uint16), 0)
+            table.setdefault(
+                key, _GROUP_OF.get(tag, FIRST_WORD_GROUP) * FREQUENCIES + bisect((4, 30, 300, 3000), count)
+            )
+    return Table.build(np.array(list(table), np.uint64), np.array(list(table.values()), np.uint16), 0)
 
 
 def build_lexicon(chinese: Chinese, english: English) -> Lexicon:

@@ -116,4 +116,7 @@ def brands() -> list[str]:
 def foreign_words() -> Iterator[list[str]]:
     """Everyday words of other languages, a list for each."""
     for locale in ("de", "es", "fr", "it", "ja", "ko", "nl", "pl", "pt", "ru", "sv", "tr"):
-        yield mimesis(locale, "text")["words"]
+        text = mimesis(locale, "text")
+        # Sentences supply the little words, as often as they are used. Capitals there may be names.
+        used = [word for word in " ".join(text["text"] + text["quotes"]).split() if word.islower()]
+        yield text["words"] + [word for word in used if word.isalpha() and len(word) < 20]
