@@ -11,7 +11,7 @@ from masking.names import find_names
 from masking.names.model import MODEL_PATH, Model
 
 TICKETS = Path(__file__).parents[1] / "data" / "tickets_dev.jsonl"
-THRESHOLD = 0.6
+THRESHOLD = 0.5
 
 
 def filled(pieces, kilobytes):
