@@ -28,7 +28,7 @@ _IN_WORD = rf"{_LETTER_BEFORE}(?=[A-Za-z]|{_ACCENTED})|(?<=\d)\d"
 
 # A word may touch a number (`tel138…`, `…000please`). Capitals and hex digits make it part of a code.
 _CODE_BEFORE = r"(?<=[0-9A-Z])|(?<=\d[a-z])|(?<=\d[a-f]{2})|(?<=\d[a-f]{3})|(?<=\d[a-f]{4})|(?<=\b0\.)"
-_CODE_AFTER = r"[0-9]|[A-Z](?![a-z]|[A-Z]+(?![0-9A-Z]))|[a-f]{1,6}[0-9]|\.[0-9]{2}(?![0-9.])"
+_CODE_AFTER = r"[0-9]|[A-Z]{1,3}[0-9]|[a-f]{1,6}[0-9]|\.[0-9]{2}(?![0-9.])"
 _NUMBER_START = rf"(?=\d)(?:{_CODE_BEFORE})|(?=[A-Za-z]){_LETTER_BEFORE}"
 _NUMBER_END = rf"(?<=[0-9A-Za-z])(?:{_CODE_AFTER})"
 
@@ -44,6 +44,6 @@ BOUNDARIES = {
     "number": _boundary(_NUMBER_START, _NUMBER_END),
     "code": _boundary(
         rf"{_NUMBER_START}|(?=\w)(?:(?<=[0-9A-Z]-)|(?<=\d[._])|(?<=\d[a-f]-))",
-        rf"{_NUMBER_END}|(?<=\w)(?:[-._]\d|-[A-Z](?![a-z])|-[a-f]+\d)",
+        rf"{_NUMBER_END}|(?<=\w)(?:[-._]\d|-?[A-Z]{1, 2}(?![A-Za-z])|-[a-f]+\d)",
     ),
 }

@@ -28,6 +28,8 @@ _CHINESE = (
     r"(?:[号號][码碼]?)?[^0-9\n。!;.号號]{0,12}(?:[号號][码碼][是为為]?|[是为為:打成到了]|[新个個的][号號]是?)"
     r"|[^\x00-\x7f。]?[号號][码碼]?[是为為]?|[^\x00-\x7f。号號]{0,4}"
 )
+# The holder's name, as in `Contact: Dana, 555-0142`.
+_HOLDER = r"[^\x00-\x7f。]{0,2}[ :]+(?:[\x{4e00}-\x{9fff}]{2,3}|(?-i:[A-Z][a-z]+(?: [A-Z][a-z]+)?))[ ,]+"
 _MARKS = r"""[ \t:=#"'*_()\[\]<>|/?,.-]*"""
 _ANSWER = (
     r"(?:[^0-9\n。.]{0,24}[?:]|[^0-9\n。.]{0,8}[。.]?)[ \r]*\n\s*(?:[a-z ,':]{0,14}|[^0-9\n。!?;.]{0,5})"
@@ -39,7 +41,9 @@ _IS_MY = (
 
 # What may stand between a word for and its value.
 _LABEL_GAP = compile_match(f"(?i){_LABEL}|{_OWNER}")
-_CUE_GAP = compile_match(f"(?i)(?:{_LABEL}|{_OWNER}|(?:{_ENGLISH}|{_CHINESE}){_MARKS}|{_ANSWER}){_LIST}")
+_CUE_GAP = compile_match(
+    f"(?i)(?:{_LABEL}|{_OWNER}|{_HOLDER}|(?:{_ENGLISH}|{_CHINESE}){_MARKS}|{_ANSWER}){_LIST}"
+)
 _NUMBERS = re.compile(rb"\d{2,}").findall
 
 

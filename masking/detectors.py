@@ -12,6 +12,12 @@ DETECTORS = {
 }
 
 
+def name_inside_word(before: str, name: str, after: str) -> bool:
+    """Whether a Chinese name is here only part of a longer word, as 高峰 is of 高峰期."""
+    inside_word = resolve_name("masking.names:inside_word")
+    return bool(inside_word(before + name + after, len(before), len(before) + len(name)))
+
+
 def load_detector(name: str) -> Detector:
     detector: Detector = resolve_name(DETECTORS[name])
     return detector

@@ -1,5 +1,6 @@
 """Measures rules: on their samples, by exact spans, and on labelled text, by what stays visible."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
@@ -11,6 +12,7 @@ from masking.findings import Finding
 from masking.patterns import Span
 from masking.rule import CREDENTIAL, Rule
 from masking.samples import parse_sample
+from masking.tokens import DATA_CLASS
 
 DONT_CARE = "OTHER"
 KEEP = "KEEP"  # Labels text that must stay as it is, such as an order number.
@@ -81,10 +83,15 @@ class LabelError(MaskingError):
         self.line = line
 
 
-class Label(msgspec.Struct, frozen=True):
+class Label(msgspec.Struct):
     start: int
     end: int
     type: str
+
+    def __post_init__(self) -> None:
+        self.type = unicodedata.normalize("NFKC", self.type).strip().upper()
+        if not DATA_CLASS.fullmatch(self.type):
+            raise ValueError("A type is a data class code, such as PHONE")
 
 
 class Labelled(msgspec.Struct, frozen=True):
@@ -100,7 +107,7 @@ def read_labelled(lines: Iterable[bytes]) -> Iterator[tuple[int, Labelled]]:
         if not (line := line.removeprefix(b"\xef\xbb\xbf").strip()):
             continue
         try:
-            record = msgspec.json.decode(line, type=Labelled)
+            record = msgspec.json.decode(line, type=Labelled, strict=False)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             problem = error if isinstance(error, msgspec.DecodeError) else "it can't be read"
             shape = '{"text": "…", "spans": [{"start": 0, "end": 1, "type": "PHONE"}]}'
@@ -142,22 +149,22 @@ class Scorer:
         for finding in findings:
             visible[finding.start : finding.end] = " " * (finding.end - finding.start)
         for label in record.spans:
-            if (data_class := label.type.upper()) == KEEP:
+            if label.type == KEEP:
                 intact = "".join(visible[label.start : label.end]) == record.text[label.start : label.end]
                 self.kept += intact
                 self.damaged += not intact
-            elif self._scored(data_class):
+            elif self._scored(label.type):
                 if any(map(str.isalnum, visible[label.start : label.end])):
-                    self.by_type[data_class].misses += 1
+                    self.by_type[label.type].misses += 1
                     yield Mistake(True, label)
                 else:
-                    self.by_type[data_class].found += 1
+                    self.by_type[label.type].found += 1
 
     def _precision(self, record: Labelled, findings: list[Finding]) -> Iterator[Mistake]:
         labelled, ignored = bytearray(len(record.text)), bytearray(len(record.text))
         for label in record.spans:
-            if label.type.upper() != KEEP:
-                marks = ignored if label.type.upper() == DONT_CARE else labelled
+            if label.type != KEEP:
+                marks = ignored if label.type == DONT_CARE else labelled
                 marks[label.start : label.end] = b"\1" * (label.end - label.start)
         for finding in findings:
             start, end, rule = finding.start, finding.end, finding.rule

@@ -1,10 +1,22 @@
 """Values that the caller already knows from its own records."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Annotated
 
 import msgspec
 
+from masking.findings import Candidate, Reason
+from masking.normalize import View
+from masking.occurrences import (
+    DISTINCTIVE,
+    HAS_DIGIT_OR_AT,
+    national_forms,
+    occurrences,
+    same_words,
+    stands_alone,
+    widen,
+)
 from masking.rule import Rule
 from masking.tokens import DATA_CLASS
 
@@ -31,3 +43,32 @@ def known_rule(data_class: str) -> Rule:
     return Rule(
         id=KNOWN_PREFIX + data_class, data_class=data_class, ignore_case=True, priority=KNOWN_PRIORITY
     )
+
+
+def _known_in(view: View, known: Sequence[KnownValue], spellings: Sequence[bytes]) -> list[Candidate]:
+    values: dict[bytes, Rule] = {}
+    for entry, value in zip(known, spellings, strict=True):
+        rule = known_rule(entry.type)
+        for spelling in (value, *(national_forms(value) if entry.type == "PHONE" else ())):
+            values.setdefault(spelling, rule)
+    found = []
+    for start, end, value in occurrences(view, values):
+        # A long number or an address is given away even by a longer string that holds it.
+        anywhere = len(value) >= DISTINCTIVE and HAS_DIGIT_OR_AT(value)
+        if same_words(value, view.data[start:end]) and (anywhere or stands_alone(view, start, end, "word")):
+            found.append((*widen(view.data, start, end, value), values[value], Reason.MATCHED))
+    return found
+
+
+def find_known(view: View, listed: View, known: Sequence[KnownValue]) -> list[Candidate]:
+    """`listed` is the view of the known values themselves."""
+    found = _known_in(view, known, listed.forms())
+    if view.is_literal and listed.is_literal:
+        return found
+    # What was read as an escape or a digit may be part of a name: C:\Users\tom, 王五一二三….
+    literal = View([(message,) for message in view.messages], literal=True)
+    more = _known_in(literal, known, View([(entry.value,) for entry in known], literal=True).forms())
+    spans = view.data_spans(*literal.source_spans([c[0] for c in more], [c[1] for c in more]))
+    return found + [
+        (start, end, c[2], c[3]) for (start, end), c in zip(spans, more, strict=True) if start < end
+    ]

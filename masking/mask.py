@@ -11,10 +11,9 @@ from masking.errors import Blocked
 from masking.escapes import is_escaped
 from masking.findings import Candidate, Finding
 from masking.keys import Keys
-from masking.known import KnownValue
+from masking.known import KnownValue, find_known
 from masking.normalize import SEPARATOR, View
 from masking.overlaps import covering, resolve
-from masking.repeats import find_known
 from masking.rule import CREDENTIAL, Action, Rule
 from masking.vault import Vault
 

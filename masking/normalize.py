@@ -75,7 +75,8 @@ class View:
             self._starts, self._ends = starts, ends
         else:
             self._starts, self._ends = self._starts[starts], self._ends[ends - 1]
-        return codes.take(starts)
+        kept: Codes = codes.take(starts)
+        return kept
 
     def _character_starts(self) -> Offsets:
         """The byte offset of each character, and of the end."""

@@ -5,7 +5,7 @@ from operator import itemgetter
 
 from masking.findings import Candidate
 
-_PUNCTUATION = b" \t\r\n,;:-/"
+_PUNCTUATION = b" \t\r\n,;:-/+("
 
 
 def _order(candidate: Candidate) -> int:

@@ -43,14 +43,17 @@ def _plan(country: str) -> tuple[frozenset[int], re.Pattern[str]]:
 
 
 def _is_assigned(country: str, national: str) -> bool:
-    return bool(_plan(country)[1].fullmatch(national.lstrip("0")))
+    ranges, national = _plan(country)[1], national.lstrip("0")
+    return bool(ranges.fullmatch(national) or ranges.fullmatch("0" + national))  # Italy keeps its zero.
 
 
 def is_possible_phone(value: str) -> bool:
     """By country code and length, give or take a digit: tables of assigned ranges go stale, and then leak."""
     country, national, _ = split_phone(value)
-    if not country or len(national) < 6:
+    if not country:
         return False
+    if len(national) < 6:
+        return len(country) == 3 and _is_assigned(country, national)
     if _UNMARKED.fullmatch(value):
         return _is_assigned(country, national)
     if country == "86" and _CHINESE_MOBILE.match(national):
@@ -75,4 +78,6 @@ def is_national_phone(value: str) -> bool:
 
 
 def has_phone_length(value: str) -> bool:
-    return 7 <= len(_NOT_DIGITS.sub("", _EXTENSION.split(value, 1)[0])) <= 13
+    """Two mobiles typed with nothing between them pass too."""
+    digits = _NOT_DIGITS.sub("", _EXTENSION.split(value, 1)[0])
+    return 7 <= len(digits) <= 13 or all(map(_CHINESE_MOBILE.fullmatch, (digits[:11], digits[11:])))

@@ -32,7 +32,7 @@ class PatternMatcher(Matcher):
         # A pattern that must occur in any text where the rule fires.
         self.trigger = self._pattern.trigger
         if rule.needs_context:
-            words = {re.escape(word.split()[0].decode()) for word in plain(rule.context_for)}
+            words = {re.escape(max(word.split(), key=len).decode()) for word in plain(rule.context_for)}
             self.trigger = "(?i)" + "|".join(sorted(words))
 
     def scan(self, scan: Scan) -> None:
@@ -55,7 +55,7 @@ class PatternMatcher(Matcher):
                     position = max(spans[0][1], first + 1)
                     continue
             if whole_numbers and start == first and (inside := _INSIDE_NUMBER(data, start)):
-                position = inside.end()  # By far the commonest rejection.
+                position = max(inside.end(), end - _RETRY_BYTES)  # By far the commonest rejection.
                 continue
             if start > cued_until:
                 cue_start, cue_end = self._context.next_cue(data, max(start - REACH, spent_until))

@@ -18,7 +18,8 @@ _BIRTH_DATE = re.compile(r"\d{6}(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3
 _ISSUED = re.compile(
     rb"4(?:\d{12}|\d{15}|\d{18})"  # Visa
     rb"|(?:5\d|2[2-7])\d{14}"  # Mastercard, Maestro, Mir
-    rb"|3[47]\d{13}|3[0689]\d{12}(?:\d\d)?|35\d{14}"  # American Express, Diners Club, JCB
+    rb"|3[47]\d{13}|3[0689]\d{12}(?:\d\d)?"  # American Express, Diners Club
+    rb"|35\d{14}|(?:1800|2131)\d{11}"  # JCB
     rb"|(?:6\d|5[06-8]|81|9[45789])\d{14,17}"  # UnionPay, Discover, Maestro, national schemes
 )
 _NEW_ENERGY = "ABCDEFGHJK"

@@ -58,7 +58,9 @@ def test_a_bad_line_is_numbered_and_not_quoted(evaluate, bad):
     assert "secret" not in str(caught.value)
 
 
-def test_a_missing_file(tmp_path):
+def test_a_missing_or_empty_file(evaluate, tmp_path):
+    with pytest.raises(CommandError, match="empty"):
+        evaluate("\n", "--builtin")
     with pytest.raises(CommandError, match="No such file"):
         call_command("evaluate", str(tmp_path / "absent"), "--builtin")
 

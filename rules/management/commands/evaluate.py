@@ -13,7 +13,7 @@ from django.db import DatabaseError
 
 from masking.detect import Ruleset
 from masking.errors import ScanError
-from masking.evaluate import MAX_LINE_BYTES, Counts, Labelled, LabelError, Mistake, Scorer, read_labelled
+from masking.evaluate import MAX_LINE_BYTES, Counts, LabelError, Labelled, Mistake, Scorer, read_labelled
 from masking.pack import builtin_rules
 from rules.live import ReleaseError, refresh
 
@@ -64,7 +64,9 @@ class Command(BaseCommand):
         for number, record in self._records(path):
             found = scorer.add(record)
             if list_mistakes:
-                mistakes += [(m.label.type.upper(), _describe(number, record, m)) for m in found]
+                mistakes += [(m.label.type, _describe(number, record, m)) for m in found]
+        if not scorer.texts:
+            raise CommandError(f"{path}: the file is empty.")
         # A file that labels some types says nothing of the others. One that labels none is clean text.
         labelled = {name for name, counts in scorer.by_type.items() if counts.recall is not None}
         types = sorted(chosen or labelled or scorer.by_type)
