@@ -19,9 +19,7 @@ class Difference:
     added: list[str]
 
 
-def differences(
-    before: Mapping[str, Any] | None, after: Mapping[str, Any] | None, limit: int | None = MAX_LINES
-) -> Iterator[Difference]:
+def differences(before: Mapping[str, Any] | None, after: Mapping[str, Any] | None) -> Iterator[Difference]:
     """A side that is None doesn't exist, so the other shows whatever isn't a default."""
     old, new = DEFAULTS | dict(before or {}), DEFAULTS | dict(after or {})
     labels = wording.FIELDS | {"samples": _("Samples")}
@@ -34,7 +32,7 @@ def differences(
                 [line for line in now if line not in was],
             )
             if removed or added:
-                yield Difference(str(labels.get(name, name)), _capped(removed, limit), _capped(added, limit))
+                yield Difference(str(labels.get(name, name)), _capped(removed), _capped(added))
 
 
 def _lines(name: str, value: Any) -> dict[str, None]:
@@ -45,7 +43,7 @@ def _lines(name: str, value: Any) -> dict[str, None]:
     return dict.fromkeys(value if isinstance(value, list | tuple) else [str(value)] if value != "" else [])
 
 
-def _capped(lines: list[str], limit: int | None) -> list[str]:
-    if limit is None or len(lines) <= limit:
+def _capped(lines: list[str]) -> list[str]:
+    if len(lines) <= MAX_LINES:
         return lines
-    return [*lines[:limit], _("… and %(count)s more") % {"count": len(lines) - limit}]
+    return [*lines[:MAX_LINES], _("… and %(count)s more") % {"count": len(lines) - MAX_LINES}]

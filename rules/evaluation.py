@@ -85,13 +85,16 @@ def _check_own(report: Report, before: Ruleset, after: Ruleset) -> None:
 
 def _check_others(report: Report, before: Ruleset, after: Ruleset) -> None:
     slug = report.version.rule.slug
-    rules = {rule.id: rule for rule in before.rules if rule.id != slug}
+    rules = {rule.id: rule for rule in before.rules}
     changed = [rule for rule in (*before.rules, *after.rules) if rule.id == slug]
     broken, others = set(), {}
     for pk, rule, marked in _touched(changed, rules, Rule.objects.values_list("live", flat=True)):
+        if str(pk) in report.results:
+            continue
         outcome = run_sample(after, rule, marked)
         result = _result(outcome, before, after)
-        result["passed"] = outcome.passed or not run_sample(before, rule, marked).passed
+        # A rule may leave its own old samples behind, but the approver sees what becomes of them.
+        result["passed"] = rule.id == slug or outcome.passed or not run_sample(before, rule, marked).passed
         if not result["passed"]:
             broken.add(rule.id)
         if not result["passed"] or result["before"] != result["after"]:

@@ -19,7 +19,9 @@ from rules.errors import Refused
 from rules.models import Origin, Rule, RuleVersion, Sample, State
 
 MAX_BYTES = 8 * 2**20
-MAX_RULES = 5000
+# One transaction writes the whole pack, and on SQLite audit rows wait for it.
+MAX_RULES = 2000
+MAX_SAMPLES = 30_000
 REASON = "Imported"
 
 
@@ -61,7 +63,7 @@ def decode(data: bytes) -> str:
 
 
 def preview(user: Actor | None, text: str) -> list[Step]:
-    """The drafts that the pack would make, or Refused with every problem in it. Writes nothing."""
+    """The drafts that the pack would make, or Refused with its problems. Writes nothing."""
     incoming = _parse(text)
     versions = RuleVersion.objects.filter(rule__slug__in=[rule.id for rule in incoming])
     by_rule = defaultdict(list)
@@ -90,6 +92,8 @@ def preview(user: Actor | None, text: str) -> list[Step]:
             for field, message in validation.problems(content, ruleset, shipped.union(synthetic, authorised))
         ]
         problems += [f"{rule.id}: {problem}" for problem in found]
+        if len(problems) >= validation.MAX_PROBLEMS:
+            break
         steps.append(Step(content, base, list(differences(before, after))))
     if problems:
         raise Refused(*problems)
@@ -107,6 +111,8 @@ def _parse(text: str) -> list[EngineRule]:
         raise Refused(_("The file can't be imported."), error) from None
     if not 0 < len(rules) <= MAX_RULES:
         raise Refused(_("A pack holds 1 to %(limit)s [[rules]] tables.") % {"limit": MAX_RULES})
+    if sum(len(rule.samples) for rule in rules) > MAX_SAMPLES:
+        raise Refused(_("A pack holds at most %(limit)s samples. Split it.") % {"limit": MAX_SAMPLES})
     return rules
 
 

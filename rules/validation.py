@@ -13,6 +13,7 @@ from masking.normalize import View
 from masking.overlaps import resolve
 from masking.rule import CREDENTIAL
 from masking.samples import parse_sample
+from masking.templates import expand
 from masking.tokens import in_namespace
 from rules import wording
 from rules.drafts import Content
@@ -23,6 +24,7 @@ MAX_SAMPLES = 1000
 MAX_SAMPLE_LENGTH = 4000
 MAX_PATTERN_LENGTH = 10_000
 MAX_LIST_ENTRIES = 2000
+MAX_PROBLEMS = 20
 SAMPLE_FIELDS: dict[str, str] = {Origin.SYNTHETIC: "samples", Origin.AUTHORISED: "authorised"}
 
 Problem = tuple[str, str]  # A field, and how to fix it.
@@ -47,6 +49,8 @@ def problems(content: Content, live: Ruleset, trusted: Collection[str]) -> list[
             if marked not in trusted and (problem := _in_sample(marked, guard, rule.data_class)):
                 message = _("Sample %(number)s: %(problem)s") % {"number": number, "problem": problem}
                 found.append((SAMPLE_FIELDS[origin], message))
+                if len(found) == MAX_PROBLEMS:
+                    return found
     return found
 
 
@@ -83,7 +87,7 @@ def _in_fields(content: Content) -> Iterator[Problem]:
 
 
 def _in_sample(marked: str, guard: Ruleset, data_class: str) -> str:
-    if len(marked) > MAX_SAMPLE_LENGTH:
+    if len(marked) > MAX_SAMPLE_LENGTH or len(expand(marked)) > MAX_SAMPLE_LENGTH:
         return _("Use at most %(limit)s characters.") % {"limit": MAX_SAMPLE_LENGTH}
     try:
         text, expected = parse_sample(marked)

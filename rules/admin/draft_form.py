@@ -170,7 +170,9 @@ class DraftForm(forms.Form):
             return
         values = {name: data[name] for name in DEFAULTS.keys() & data.keys()}
         values["terms"] = tuple(dict.fromkeys(data["terms"] + data["terms_file"]))
-        values["pattern"] = data["pattern"].replace("\r\n", "\n").strip("\n")
+        if (pattern := data["pattern"].replace("\r\n", "\n")) != self.initial["pattern"]:
+            pattern = pattern.strip()
+        values["pattern"] = pattern
         values["data_class"] = data["data_class"] or re.sub(r"[\s-]+", "_", data["new_class"]).upper()
         values |= {method: type(values[method])() for method in _METHODS if method != data["method"]}
         if not DATA_CLASS.fullmatch(values["data_class"]):
@@ -187,8 +189,12 @@ class DraftForm(forms.Form):
                 self.add_error(field, message)
 
     def _suggest(self, values: dict[str, Any]) -> bool:
+        samples = self.cleaned_data["samples"][: validation.MAX_SAMPLES]
         try:
-            values["pattern"] = suggest_pattern(self.cleaned_data["samples"][: validation.MAX_SAMPLES])
+            # What a template generates is random, so its shape says little.
+            values["pattern"] = suggest_pattern(
+                text for text in samples if len(text) <= validation.MAX_SAMPLE_LENGTH and "%{" not in text
+            )
         except RuleError as error:
             self.add_error("samples", wording.advice(error))
             return False

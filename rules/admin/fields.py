@@ -13,7 +13,9 @@ from rules import tables
 
 LINE_BREAK = "↵"
 _HEADINGS = re.compile(
-    r"(terms?|(project[ _]?)?names?|keywords?|词条?|词语|术语|关键词|(项目)?(名称|代号))[:：]?", re.I
+    r"((term|name|word|keyword|project|(project|code)[ _]?name)s?"
+    r"|词条?|词语|术语|(关键|敏感)词|项目|(项目)?(名称|代号))[:：]?",
+    re.IGNORECASE,
 )
 
 
@@ -54,9 +56,8 @@ def read_terms(upload: UploadedFile) -> tuple[str, ...]:
         )
     else:
         column = min(used, default=0)
-    terms = tuple(
-        dict.fromkeys(" ".join(row[column].split()) for row in rows if any(row[column : column + 1]))
-    )
+    cells = (" ".join(cell.split()) for row in rows for cell in row[column : column + 1])
+    terms = tuple(dict.fromkeys(cell for cell in cells if re.search(r"[^\W_]", cell)))  # Not a ruled line.
     if not terms:
         raise ValidationError(_("The file has no terms."))
     return terms

@@ -7,7 +7,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
-from rules import builtin, home
+from rules import builtin, exchange, home
 from rules.admin import base
 from rules.models import Release, RuleVersion, State
 
@@ -32,7 +32,8 @@ def who(user: User | None) -> str:
 
 @register.filter
 def why(reason: str) -> str:
-    return _("Built-in rules of the installed package") if reason == builtin.REASON else reason
+    ours = {builtin.REASON: _("Built-in rules of the installed package"), exchange.REASON: _("Imported")}
+    return ours.get(reason, reason)
 
 
 @register.filter

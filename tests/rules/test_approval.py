@@ -74,6 +74,13 @@ def test_the_approver_sees_the_diff_and_the_samples_that_changed_or_went(team):
     assert [row.text for row in page.context["dropped"]] == [NEGATIVE]
 
 
+def test_dropping_a_sample_does_not_hide_that_it_now_leaks(team):
+    published(team)
+    version = submitted(team.owner, pattern=r"VIP-9\d{7}", samples=("<<VIP-90000000>>", NEGATIVE))
+    changed = team.approver.client.get(url_of(version)).context["changed"]
+    assert {row.text: row.result["after"] for row in changed} == {"card VIP-12345678": []}
+
+
 def test_a_later_approval_replaces_one_that_was_never_published(team):
     approved(team)
     approved(team, priority=60)

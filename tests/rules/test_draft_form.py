@@ -51,6 +51,7 @@ def workbook(rows):
         ({"id": "known-values.name"}, "id", "lower-case letters"),
         ({"new_class": "会员号"}, "new_class", "Latin letters"),
         ({"samples": "ok\n<<VIP-1"}, "samples", "Sample 2: Put each"),
+        ({"samples": "%{hex:999}" * 5}, "samples", "at most 4000"),
         ({"samples": "x" * 4001}, "samples", "at most 4000"),
         ({"samples": "\n".join(map(str, range(1001)))}, "samples", "at most 1000"),
     ],
@@ -117,7 +118,7 @@ def test_every_built_in_rule_passes_through_the_form_unchanged(team, ship):
 
 
 TERM_FILES = {
-    "list.txt": "Nightjar\r\n\r\n 夜鹰计划 \r\nNightjar\r\n".encode("utf-8-sig"),
+    "list.txt": "Nightjar\r\n\r\n---\r\n 夜鹰计划 \r\nNightjar\r\n".encode("utf-8-sig"),
     "list.CSV": "2027 项目\n编号;项目名称;负责人\n1;Nightjar;甲\n2;夜鹰计划;乙\n3;;丙\n".encode("gbk"),
     "headed.csv": "Term\nNightjar\n夜鹰计划\n".encode(),
     "list.xlsx": workbook([[], [None, "Nightjar"], [None, "夜鹰计划"]]),
