@@ -1,5 +1,6 @@
 """Values that the caller already knows from its own records."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Annotated
@@ -25,6 +26,10 @@ MAX_KNOWN_LENGTH = 500
 KNOWN_PREFIX = "known-values."
 KNOWN_PRIORITY = 1 << 31
 
+# The dot of 阿依古丽·买买提 is typed in several ways, or left out.
+_NAME_DOTS = (*(dot.encode() for dot in "·•・‧"), b"")
+_NAME_DOT = re.compile(b"|".join(filter(None, _NAME_DOTS)))
+
 
 class KnownValue(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     type: Annotated[str, msgspec.Meta(pattern=rf"\A{DATA_CLASS.pattern}\Z")]
@@ -49,7 +54,9 @@ def _known_in(view: View, known: Sequence[KnownValue], spellings: Sequence[bytes
     values: dict[bytes, Rule] = {}
     for entry, value in zip(known, spellings, strict=True):
         rule = known_rule(entry.type)
-        for spelling in (value, *(national_forms(value) if entry.type == "PHONE" else ())):
+        national = national_forms(value) if entry.type == "PHONE" else ()
+        dotted = [_NAME_DOT.sub(dot, value) for dot in _NAME_DOTS] if _NAME_DOT.search(value) else ()
+        for spelling in (value, *national, *dotted):
             values.setdefault(spelling, rule)
     found = []
     for start, end, value in occurrences(view, values):

@@ -10,6 +10,7 @@ from masking.occurrences import national_forms, occurrences, same_words, stands_
 from masking.rule import Rule
 
 _TWO_HAN = 6  # Bytes.
+_LOOKUPS = 50  # Each is slow. Beyond this many in a request, a name simply spreads.
 
 
 def find_repeats(view: View, candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -68,6 +69,6 @@ def _inside_word(data: bytes, start: int, end: int, answers: dict[bytes, bool]) 
     if end - start != _TWO_HAN or data[start:end].isascii():
         return False
     pieces = data[max(start - _TWO_HAN, 0) : start], data[start:end], data[end : end + _TWO_HAN]
-    if (place := b"".join(pieces)) not in answers:
+    if (place := b"".join(pieces)) not in answers and len(answers) < _LOOKUPS:
         answers[place] = name_inside_word(*(piece.decode(errors="ignore") for piece in pieces))
-    return answers[place]
+    return answers.get(place, False)

@@ -2,8 +2,10 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from time import thread_time
 
 from masking.context import REACH
+from masking.errors import ScanError
 from masking.findings import KEPT, Reason
 from masking.matchers import BOUNDARY, DIGITS, VALIDATOR, Matcher, Scan
 from masking.normalize import BARRIER, View, plain
@@ -20,6 +22,7 @@ _NEWLINE = ord("\n")
 _RETRY_BYTES = 96
 _CUE_AFTER = 32  # The most bytes between a value and a cue that follows it.
 _LIST_GAP = 24
+_SECONDS, _SECONDS_PER_BYTE = 1.0, 1e-5  # Of CPU time, for one rule.
 _SHORTER_TRIES = 6
 
 
@@ -43,7 +46,10 @@ class PatternMatcher(Matcher):
         follows_cues = rule.needs_context and dropped is None
         cued_until, spent_until = -1 if follows_cues else size, 0
         whole_numbers = dropped is None and not view.edges and rule.boundary != "none"
+        searches, deadline = 0, 0.0
         while position < size:
+            if not (searches := searches + 1) & 255:
+                deadline = self._check_time(deadline, size)
             spans = match(ANYWHERE, data, position, size)
             first = spans[0][0]
             if first < 0:
@@ -89,6 +95,13 @@ class PatternMatcher(Matcher):
             if follows_cues and data[end - 1] in DIGITS:
                 # A cue reaches past a number only to the next item of a list.
                 cued_until, spent_until = end + _LIST_GAP, start
+
+    def _check_time(self, deadline: float, size: int) -> float:
+        """One search is linear, but with a pattern such as `M\\d+(.*Z)?` each of them reads to the end."""
+        now = thread_time()
+        if deadline and now > deadline:
+            raise ScanError(f"The rule {self.rule.id} takes too long on this text.")
+        return deadline or now + _SECONDS + size * _SECONDS_PER_BYTE
 
     def _claimed(self, scan: Scan, start: int, end: int) -> int:
         """The end of a value of this class that an earlier rule found here, or 0.

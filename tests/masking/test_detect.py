@@ -115,6 +115,12 @@ def test_terms_that_overlap_without_end_fail_closed():
         values("a" * 20_000, rule(terms=tuple("a" * size for size in range(1, 20))))
 
 
+def test_a_rule_that_takes_too_long_fails_closed(monkeypatch):
+    monkeypatch.setattr("masking.search.thread_time", iter(range(1, 1000, 10)).__next__)
+    with pytest.raises(ScanError, match="member"):
+        values("M1 " * 600, rule(pattern=r"M\d+(.*Z)?"))
+
+
 def test_a_thousand_rules():
     rules = [rule(id=f"r{number}", pattern=rf"M{number}-\d{{6}}") for number in range(1000)]
     assert [f.rule.id for f in Ruleset(rules).find("M0-123456 M999-123456")] == ["r0", "r999"]

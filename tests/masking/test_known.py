@@ -18,6 +18,7 @@ from tests.masking.engine import pattern_rules, restored, rule, shown
         ("NAME", "Jose\u0301", "José", "<NAME1>"),
         ("NAME", "张三", "给张三打电话 %E5%BC%A0%E4%B8%89", "给<NAME1>打电话 <NAME1>"),
         ("NAME", "王五", "王五一二三四五六七", "<NAME1>一二三四五六七"),
+        ("NAME", "阿依古丽·买买提", "阿依古丽•买买提，阿依古丽 买买提", "<NAME1>，<NAME2>"),
         ("NAME", "tom", r"C:\Users\tom\a.txt", r"C:\Users<NAME1>\a.txt"),
         ("NAME", "a.*", "abc a.*", "abc <NAME1>"),
         ("PHONE", "+86 10 6555 0123", "订单号 01065550123", "订单号 <PHONE1>"),
