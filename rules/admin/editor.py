@@ -1,5 +1,7 @@
 """The page that adds a rule, or edits a version of one."""
 
+import re
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -27,6 +29,12 @@ def edit(admin: PagesAdmin, request: HttpRequest, base: RuleVersion | None) -> H
             messages.success(
                 request, _("Draft saved. We wrote its pattern from your samples: check it below.")
             )
+            if (
+                not re.search(r"(?<!\\)[^\W\d]", form.content.rule.pattern)
+                and not form.content.rule.needs_context
+            ):
+                advice = _("Digits alone match order numbers too. Under Fine tuning, require a context word.")
+                messages.warning(request, advice)
         else:
             messages.success(request, _("Draft saved."))
         return redirect(url_of(saved[0]))

@@ -45,6 +45,7 @@ def context(user: Actor, version: RuleVersion) -> dict[str, Any]:
     authors = list(version.authors.order_by("username"))
     is_author = any(author.pk == user.pk for author in authors)
     may_edit, is_approver = access.may_edit(user, rule), user.has_perm(access.APPROVE)
+    failed = {row.sample.pk for row in rows if row.failed and not row.sample.deleted_at}
     kinds = {bool(row.expected) for row in samples if row.text}
     return {
         "version": version,
@@ -58,7 +59,8 @@ def context(user: Actor, version: RuleVersion) -> dict[str, Any]:
             (r for r in rows if r.changed or (r.failed and r.sample.pk not in own)),
             key=lambda r: not r.failed,
         ),
-        "failing": any(row.failed for row in rows if not row.sample.deleted_at),
+        "failing": bool(failed),
+        "breaks_others": bool(failed - own),
         "incomplete": len(kinds) < 2,
         "evaluations": version.evaluations.all(),
         "shadow": ShadowRun.objects.filter(version=version).first(),

@@ -134,6 +134,18 @@ def test_a_term_list_uploads_as_people_save_it(team, name):
     )
 
 
+def test_a_number_with_no_prefix_gets_advice_that_works(team):
+    fields = {"pattern": "", "samples": "member <<10000000000>>\nnone", "priority": 60}
+    page = team.owner.client.post(url_of(Rule, "add"), FORM | fields, follow=True)
+    assert "Digits alone" in page.text
+    assert "takes over text that another rule must find" in page.text
+    version = page.context["version"]
+    fields |= {"context_for": "member", "needs_context": "on", "seen": version.edited_at.isoformat()}
+    page = team.owner.client.post(url_of(version, "edit"), FORM | fields, follow=True)
+    assert "Every sample passes" in page.text
+    assert "Digits alone" not in page.text
+
+
 def test_a_table_with_no_clear_column_is_refused(team):
     errors = add(team, method="terms", terms_file=SimpleUploadedFile("a.csv", b"1,Nightjar\n2,Heron\n"))
     assert "several columns" in errors["terms_file"][0]
