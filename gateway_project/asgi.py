@@ -4,7 +4,7 @@ import os
 
 import django
 
-from gateway_project.process import harden
+from gateway_project.process import harden, stop_with_supervisor
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "gateway_project.settings")
 django.setup()
@@ -14,4 +14,5 @@ from gateway_project.checks import require_fit_settings  # noqa: E402
 
 require_fit_settings()
 harden()
+stop_with_supervisor()
 application = Application()

@@ -51,7 +51,7 @@ class Environment:
         text = self.text(name)
         try:
             return parser(text) if text else default
-        except (ValueError, KeyError, ImproperlyConfigured):
+        except (ValueError, KeyError, OSError, ImproperlyConfigured):
             self.problems.append(f"{name} must be {expected}.")
             return default
 
@@ -81,6 +81,14 @@ class Environment:
 
     def json_object(self, name: str) -> dict[str, Any]:
         return self.parse(name, _json_object, {}, 'a JSON object, such as {"enable_thinking": false}')
+
+    def folder(self, name: str, default: str) -> Path:
+        # Not Path.expanduser, which raises for a user without a home.
+        path = Path(os.path.expanduser(self.text(name, default)))  # noqa: PTH111
+        if str(path).startswith("~"):
+            self.problems.append(f"{name} must be set to a folder, since that home folder is unknown.")
+            return Path(tempfile.mkdtemp())
+        return path.absolute()
 
     def time_zone(self, name: str, default: str) -> str:
         return self.parse(name, lambda text: ZoneInfo(text).key, default, "a zone such as Asia/Shanghai")

@@ -50,6 +50,7 @@ CATALOGUE = {
     "upstream_reasoning_only": Kind(
         502, "The model gave reasoning but no answer. Raise the output limit, or lower reasoning_effort."
     ),
+    "output_limit_too_low": Kind(502, "The output limit ran out before any answer. Raise it."),
     "upstream_incomplete": Kind(502, "The model's reply ended before it was complete.", retry=True),
     "placeholder_unknown": Kind(
         502, "The model wrote a placeholder that this request did not issue. Try again.", retry=True

@@ -51,9 +51,15 @@ class Exchange:
                 body = await self._read(limit)
         except TimeoutError:
             raise GatewayError("request_timeout", headers={"Connection": "close"}) from None
-        capacity.free_bytes += expected - len(body)
-        self._taken = capacity, len(body)
+        self.hold(len(body))
         return body
+
+    def hold(self, size: int) -> None:
+        """Changes the memory that this request counts for, or refuses it if that doesn't fit."""
+        assert self._taken
+        capacity, before = self._taken
+        capacity.resize(before, size)
+        self._taken = capacity, size
 
     async def _read(self, limit: int) -> bytes:
         body = bytearray()

@@ -1,6 +1,10 @@
 """Process-wide settings for a process that holds raw values."""
 
+import multiprocessing
+import os
 import resource
+import signal
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,6 +18,17 @@ def harden() -> None:
         Path("/proc/self/coredump_filter").write_text("0")
     raise_open_file_limit()
     capture_uncaught()
+
+
+def stop_with_supervisor() -> None:
+    """A worker whose supervisor was killed would otherwise hold the port against the restart."""
+    if supervisor := multiprocessing.parent_process():
+
+        def watch() -> None:
+            supervisor.join()
+            os.kill(os.getpid(), signal.SIGTERM)
+
+        threading.Thread(target=watch, name="supervisor-watch", daemon=True).start()
 
 
 def raise_open_file_limit() -> None:

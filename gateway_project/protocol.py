@@ -1,8 +1,10 @@
-"""uvicorn's HTTP protocol, with the limits that it lacks on slow, idle and oversized request heads."""
+"""uvicorn's HTTP protocol, with limits on slow, idle and oversized request heads, and a gentler stop."""
 
 import asyncio
 import socket
+import sys
 
+import httptools
 from django.conf import settings
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -15,6 +17,8 @@ IDLE_GRACE_SECONDS = 1.5
 class GuardedProtocol(HttpToolsProtocol):
     _timer: asyncio.TimerHandle | None = None
     _head_bytes: int | None = None  # None outside a request's head.
+    _declining_upgrade = False
+    _received = b""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -29,7 +33,9 @@ class GuardedProtocol(HttpToolsProtocol):
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
+        self._received = data
         super().data_received(data)
+        self._received = b""
         if self._head_bytes is not None:
             self._head_bytes += len(data)
             if self._head_bytes > MAX_HEAD_BYTES:
@@ -43,8 +49,26 @@ class GuardedProtocol(HttpToolsProtocol):
 
     def on_headers_complete(self) -> None:
         self._head_bytes = None
-        self._stop_timer()
-        super().on_headers_complete()
+        self._declining_upgrade = self.parser.should_upgrade() and b"upgrade" in dict(self.headers)
+        if not self._declining_upgrade:
+            self._stop_timer()
+            super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        if not self._declining_upgrade:
+            super().on_message_complete()
+
+    def _unsupported_upgrade_warning(self) -> None:
+        """Java's HttpClient offers HTTP/2 by default, and the parser then skips the body.
+
+        So the request is parsed again without the offer.
+        """
+        stopped = sys.exception()
+        if self._declining_upgrade and stopped:
+            headers = [b"%b: %b" % header for header in self.headers if header[0] != b"upgrade"]
+            start = b"%b %b HTTP/1.1" % (self.parser.get_method(), self.url)
+            self.parser = httptools.HttpRequestParser(self)
+            self.data_received(b"\r\n".join([start, *headers, b"", self._received[stopped.args[0] :]]))
 
     def shutdown(self) -> None:
         """Closing an idle connection at once would drop a request that is already on its way."""

@@ -1,7 +1,6 @@
 """Every setting comes from the environment. docs/settings.md describes them, and checks.py judges them."""
 
 from datetime import timedelta
-from pathlib import Path
 
 from gateway_project.environment import Environment
 from gateway_project.logs import configure_logging
@@ -45,7 +44,7 @@ REDIS_URL = env.text("REDIS_URL")
 
 # One worker's limits
 GATEWAY_MAX_IN_FLIGHT = env.count("GATEWAY_MAX_IN_FLIGHT", 2048)
-GATEWAY_MAX_BYTES_IN_FLIGHT = env.count("GATEWAY_MAX_MIB_IN_FLIGHT", 64) * MIB
+GATEWAY_MAX_BYTES_IN_FLIGHT = env.count("GATEWAY_MAX_MIB_IN_FLIGHT", 96) * MIB
 GATEWAY_READ_TIMEOUT_SECONDS = env.seconds("GATEWAY_READ_TIMEOUT_SECONDS", 15)
 GATEWAY_SHUTDOWN_SECONDS = env.count("GATEWAY_SHUTDOWN_SECONDS", 30)
 
@@ -56,7 +55,7 @@ METRICS_TOKEN = env.text("METRICS_TOKEN")
 
 # Storage
 _user_data = env.text("XDG_DATA_HOME", "~/.local/share")
-DATA_DIR = Path(env.text("GATEWAY_DATA_DIR", f"{_user_data}/pii-gateway")).expanduser().absolute()
+DATA_DIR = env.folder("GATEWAY_DATA_DIR", f"{_user_data}/pii-gateway")
 SECRET_KEY = env.secret_key("SECRET_KEY", DATA_DIR)
 SECRET_KEY_IS_GENERATED = not env.text("SECRET_KEY")
 SECRET_KEY_FALLBACKS = env.words("SECRET_KEY_FALLBACKS")

@@ -3,12 +3,13 @@
 Invariants:
 - The text and the verdict are the same however the reply is split.
 - Only a whole placeholder from this vault yields a value. A damaged one is an error, never a guess.
-- Only text that could still become a placeholder, whole or damaged, is held: at most tokens.LONGEST.
+- Only text that could still become a placeholder, whole or damaged, is held: at most 2 * tokens.LONGEST.
 - A restored value is never looked at again.
 """
 
 import json
 import re
+from functools import cached_property
 
 from masking import tokens
 from masking.errors import DamagedPlaceholder, RestoredTooLarge, TruncatedPlaceholder, UnknownPlaceholder
@@ -16,7 +17,8 @@ from masking.vault import Vault
 
 MAX_CHARACTERS = 4 * 1024 * 1024
 
-_HEX_RUN = re.compile(f"[0-9a-fA-F]{{{tokens.ID_LENGTH},}}")
+_PART = 10  # Hex digits of an ID: 40 bits, too many to turn up by chance.
+_HEX_RUN = re.compile(f"[0-9a-fA-F]{{{_PART},}}")
 
 
 class Restorer:
@@ -24,7 +26,6 @@ class Restorer:
         self._vault = vault
         self._reveal = reveal
         self._inside_json = inside_json
-        self._ids = {tokens.id_of(placeholder) for placeholder in vault.placeholders()}
         self._sent = ""  # The end of the ordinary text that has gone out, as context for what follows.
         self._held = ""
         self._room = MAX_CHARACTERS
@@ -47,34 +48,35 @@ class Restorer:
     def finish(self, *, cut_short: bool = False) -> str:
         """Returns the held text. `cut_short` says that the output limit ended the reply."""
         held, self._held = self._held, ""
-        if cut_short and self._ids and ("[" in held or "GW" in held.upper()):
+        if cut_short and self._vault and ("[" in held or "GW" in held.upper()):
             raise TruncatedPlaceholder
         return self._ordinary(held)
 
     def _undecided_from(self, tail: str) -> int:
-        text = self._sent + tail
-        start = len(self._sent)
-        whole = tokens.PLACEHOLDER.search(text, max(start, len(text) - tokens.LONGEST), partial=True)
-        end = whole.start() if whole else len(text)
-        if tokens.in_namespace(text[:end], start):
+        before = self._sent + tail[: tokens.start_of_unfinished(tail)]
+        if tokens.in_namespace(before):
             raise DamagedPlaceholder
-        damaged = tokens.NAMESPACE.search(text, max(start, end - tokens.LONGEST), end, partial=True)
-        return (damaged.start() if damaged else end) - start
+        return max(tokens.start_of_suspect(before) - len(self._sent), 0)
 
     def _ordinary(self, piece: str) -> str:
         text = self._sent + piece
-        if tokens.in_namespace(text, len(self._sent)) or self._holds_an_id(text):
+        if piece and (tokens.in_namespace(text) or self._holds_part_of_an_id(text)):
             raise DamagedPlaceholder
-        self._sent = text[1 - tokens.ID_LENGTH :]
+        self._sent = text[-_PART:]
         return self._counted(piece)
 
-    def _holds_an_id(self, text: str) -> bool:
-        """One of our IDs is the remains of a placeholder, even when its prefix is gone."""
-        return bool(self._ids) and any(
-            run[offset : offset + tokens.ID_LENGTH] in self._ids
+    def _holds_part_of_an_id(self, text: str) -> bool:
+        """That is the remains of a placeholder, whatever else has happened to it."""
+        return any(
+            run[offset : offset + _PART] in self._id_parts
             for run in map(str.lower, _HEX_RUN.findall(text))
-            for offset in range(len(run) - tokens.ID_LENGTH + 1)
+            for offset in range(len(run) - _PART + 1)
         )
+
+    @cached_property
+    def _id_parts(self) -> set[str]:
+        ids = map(tokens.id_of, self._vault.placeholders())
+        return {part for id_ in ids for part in (id_[:_PART], id_[_PART : 2 * _PART], id_[-_PART:])}
 
     def _swap(self, placeholder: str) -> str:
         value = self._vault.value(placeholder)

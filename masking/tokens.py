@@ -8,6 +8,7 @@ import re
 import secrets
 from collections.abc import Iterator
 
+import re2
 import regex
 
 DATA_CLASS = re.compile(r"[A-Z][A-Z0-9_]{0,31}")
@@ -21,28 +22,28 @@ INSTRUCTION = (
     "Never shorten, translate, escape, reformat or invent a placeholder."
 )
 
-_OPEN = r"(?:\\{0,2}\[|%5B|&\#91;|[［【])"
-_CLOSE = r"(?:\\{0,2}\]|%5D|&\#93;|[］】])"
-_UNDERSCORE = r"(?:\\{0,2}_|%5F|&\#95;|＿)"
-_SEPARATOR = rf"(?:{_UNDERSCORE}|[-\ ])"
-# GW_IP and GW_NAME are everyday settings of network gateways, so they are left out.
-_COMMON_CLASS = rf"(?:PHONE|EMAIL|ADDRESS|(?:ID|BANK){_UNDERSCORE}CARD|IBAN|SSN|PASSPORT|PLATE)"
-# No lookahead and no anchor: more text never undoes a match, which is what lets a stream decide early.
-NAMESPACE = regex.compile(
-    rf"""
-      {_OPEN}\ ?{_OPEN}\ ?GW{_UNDERSCORE}                          # our opening, whatever follows it
-    | {_OPEN}GW{_UNDERSCORE}{_COMMON_CLASS}{_CLOSE}                # one bracket and no ID
-    | (?:{_OPEN}{{1,2}}GW | (?-i:GW) | (?<![a-z])GW) (?:
-          {_UNDERSCORE}{_COMMON_CLASS}{_UNDERSCORE}[0-9a-f]{{6}}   # the start of an ID
-        | {_SEPARATOR}(?:[a-z0-9]|{_UNDERSCORE}){{1,32}}{_SEPARATOR}[0-9a-f]{{24}}  # most of an ID
-    )
-    """,
-    regex.IGNORECASE | regex.VERBOSE,
+_OPEN = r"(?:\\{0,2}\[|%5B|&#91;|[［【])"
+_CLOSE = r"(?:\\{0,2}\]|%5D|&#93;|[］】])"
+_UNDERSCORE = r"(?:\\{0,2}_|%5F|&#95;|＿)"
+_SEPARATOR = rf"(?:{_UNDERSCORE}|[- ])"
+# Not IP: GW_IP is an everyday setting of network gateways.
+_CLASS = rf"(?:PHONE|EMAIL|NAME|ADDRESS|(?:ID|BANK){_SEPARATOR}CARD|IBAN|SSN|PASSPORT|PLATE)"
+_ANY_CLASS_AND_ID = rf"(?-i:[A-Z][A-Z0-9_]{{0,31}})_[0-9a-f]{{{ID_LENGTH}}}"
+# No lookaround and no anchor: more text never undoes a match, which is what lets a stream decide early.
+_FORMS = (
+    rf"{_OPEN}{_OPEN}GW{_UNDERSCORE}",  # Our opening, whatever follows it.
+    rf"(?:{_OPEN}|\{{\{{){{1,2}} ?GW{_SEPARATOR}{_CLASS}"  # Other brackets, and little or no ID.
+    rf"(?:{_SEPARATOR}[0-9a-f]{{0,7}})? ?(?:{_CLOSE}|\}}\}})",
+    rf"(?:{_OPEN}{{1,2}} ?)?GW{_SEPARATOR}{_CLASS}{_SEPARATOR}"  # The start of an ID.
+    r"(?:[0-9a-f]{8}|[0-9a-f]{0,7}(?:…|\.\.\.))",
+    rf"(?:{_OPEN}{{1,2}} ?)?(?-i:GW)_{_ANY_CLASS_AND_ID}",  # Whole, but for its brackets.
+    rf"\[\[{_ANY_CLASS_AND_ID}",  # Whole, but for its prefix.
 )
-# Longer than any match of either pattern.
-LONGEST = 224
-
-_MARK = re.compile("[Gg][Ww][-_ \\\\%&＿]")
+_NAMESPACE = f"(?i){'|'.join(_FORMS)}"
+# RE2 searches any amount of text in one pass, and only `regex` can tell that a match is still possible.
+_find_whole = re2.compile(_NAMESPACE.encode()).search
+_find_partial = regex.compile(_NAMESPACE).search
+LONGEST = 96  # No placeholder, and no match in the namespace, is longer.
 
 
 def random_ids() -> Iterator[str]:
@@ -61,8 +62,20 @@ def id_of(placeholder: str) -> str:
     return placeholder[-2 - ID_LENGTH : -2]
 
 
-def in_namespace(text: str, start: int = 0) -> bool:
-    """Only matches that begin at `start` or later count."""
-    # Every match holds the mark, which is rare and far cheaper to look for.
-    mark = _MARK.search(text, start)
-    return bool(mark and NAMESPACE.search(text, max(start, mark.start() - 16), concurrent=True))
+def in_namespace(text: str) -> bool:
+    return _find_whole(text.encode(errors="replace")) is not None
+
+
+def start_of_unfinished(text: str) -> int:
+    """Where a whole placeholder may be under way at the end of `text`, or else its length."""
+    match = PLACEHOLDER.search(text, max(0, len(text) - LONGEST), partial=True)
+    return match.start() if match else len(text)
+
+
+def start_of_suspect(text: str) -> int:
+    """Where more text could still put the end of `text` in the namespace, or else its length."""
+    match = _find_partial(text, max(0, len(text) - LONGEST), partial=True)
+    # The last letter of "shipping" gives nothing away, and holding it would make a stream stutter.
+    if match is None or (match[0] == "g" and text[-2:-1].isalpha()):
+        return len(text)
+    return match.start()

@@ -27,6 +27,11 @@ class Vault:
             self._values[placeholder] = spelling
         return placeholder
 
+    def seal(self) -> None:
+        """Frees what only masking needs."""
+        self._placeholders.clear()
+        self._escaped.clear()
+
     def value(self, placeholder: str) -> str | None:
         return self._values.get(placeholder)
 
@@ -34,9 +39,8 @@ class Vault:
         return list(self._values)
 
     def clear(self) -> None:
-        self._placeholders.clear()
+        self.seal()
         self._values.clear()
-        self._escaped.clear()
 
     def __len__(self) -> int:
         return len(self._values)

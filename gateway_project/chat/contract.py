@@ -36,6 +36,7 @@ class Message(Strict):
     audio: Absent = None
     function_call: Absent = None
     name: Absent = None
+    parsed: Absent = None
     refusal: Absent = None
     tool_call_id: Absent = None
     tool_calls: Absent = None

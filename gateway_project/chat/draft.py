@@ -11,7 +11,7 @@ from masking import errors
 from masking.restore import Restorer
 
 _STANDARD_REASONS = {
-    **dict.fromkeys(("stop", "eos", "end_turn", "stop_sequence"), "stop"),
+    **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "stop_sequence"), "stop"),
     **dict.fromkeys(("length", "max_tokens", "model_length", "model_context_window_exceeded"), "length"),
     **dict.fromkeys(("content_filter", "sensitive"), "content_filter"),
 }
@@ -19,6 +19,7 @@ _FAILED_REASONS = {
     **dict.fromkeys(("tool_calls", "function_call"), "upstream_tool_call"),
     **dict.fromkeys(("error", "network_error"), "upstream_error"),
 }
+_USAGE_COUNTS = ("prompt_tokens", "completion_tokens", "total_tokens")
 _PLACEHOLDER_CODES = {
     errors.UnknownPlaceholder: "placeholder_unknown",
     errors.DamagedPlaceholder: "placeholder_damaged",
@@ -46,15 +47,9 @@ class _Choice(Struct):
     error: Any = None
 
 
-class _Usage(Struct, omit_defaults=True):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    total_tokens: int | None = None
-
-
 class _Event(Struct):
     choices: list[_Choice] | None = None
-    usage: _Usage | None = None
+    usage: dict[str, Any] | None = None
     error: Any = None
 
 
@@ -64,7 +59,7 @@ _decode = msgspec.json.Decoder(_Event).decode
 class Draft:
     def __init__(self, restorer: Restorer) -> None:
         self.finish_reason: str | None = None
-        self.usage: _Usage | None = None
+        self.usage: dict[str, int] = {}
         self._restorer = restorer
         self._content_seen = self._answered = self._reasoned = self._refused = False
 
@@ -93,6 +88,8 @@ class Draft:
                 raise GatewayError("upstream_refusal")
             if self._reasoned:
                 raise GatewayError("upstream_reasoning_only")
+            if self.finish_reason == "length":
+                raise GatewayError("output_limit_too_low")
             if not self._content_seen:
                 raise GatewayError("upstream_invalid_reply")
         return _verified(self._restorer.finish, cut_short=self.finish_reason == "length")
@@ -107,8 +104,10 @@ class Draft:
             raise GatewayError("upstream_error", "The model provider reported an error inside HTTP 200.")
         if len(choices) > 1 or (event.choices is None and event.usage is None):
             raise GatewayError("upstream_invalid_reply")
-        if event.usage and event.usage != _Usage():
-            self.usage = event.usage
+        for name in _USAGE_COUNTS:
+            # A count that is null or odd is left out, and costs nobody their draft.
+            if event.usage and type(count := event.usage.get(name)) is int and 0 <= count < 2**31:
+                self.usage[name] = count
         return choices[0] if choices else None
 
     def _add(self, message: _Message, reason: str | None) -> str:
@@ -116,12 +115,13 @@ class Draft:
             raise GatewayError("upstream_tool_call")
         if self.finish_reason and message.content:
             raise GatewayError("upstream_invalid_reply")
+        reason = (reason or "").lower()
         if reason in _STANDARD_REASONS:
             self.finish_reason = self.finish_reason or _STANDARD_REASONS[reason]
         elif reason:
             raise GatewayError(_FAILED_REASONS.get(reason, "upstream_incomplete"))
         self._content_seen |= message.content is not None
-        self._answered |= bool(message.content)
+        self._answered |= bool(message.content and not message.content.isspace())
         self._reasoned |= bool(message.reasoning or message.reasoning_content)
         self._refused |= bool(message.refusal)
         return _verified(self._restorer.feed, message.content) if message.content else ""

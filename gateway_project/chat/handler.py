@@ -21,8 +21,7 @@ async def handle_api(worker: Worker, exchange: Exchange) -> None:
         view = ROUTES.get(exchange.scope["path"].removesuffix("/"))
         if view is None:
             raise GatewayError("not_found")
-        # The body is read later, once the caller is known.
-        await view(call=call).dispatch(ASGIRequest(exchange.scope, BytesIO()))
+        await view(call=call).dispatch(_head_of(exchange))
     except GatewayError as error:
         await call.fail(error)
     except asyncio.CancelledError:
@@ -34,3 +33,11 @@ async def handle_api(worker: Worker, exchange: Exchange) -> None:
         await call.fail(GatewayError("internal_error"))
     finally:
         call.observe()
+
+
+def _head_of(exchange: Exchange) -> ASGIRequest:
+    """The body is read later, once the caller is known."""
+    try:
+        return ASGIRequest(exchange.scope, BytesIO())
+    except (ValueError, LookupError):  # Django can't parse the Content-Type.
+        raise GatewayError("unsupported_media_type") from None

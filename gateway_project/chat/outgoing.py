@@ -23,6 +23,7 @@ from rules.inventory.policy import EntryPolicy
 from rules.live import LiveRelease
 
 OTHER = "OTHER"
+VAULT_ENTRY_BYTES = 250
 
 
 @dataclass(slots=True, repr=False)
@@ -35,6 +36,10 @@ class Outgoing:
     wants_json: bool
     stream: bool
     include_usage: bool
+
+    @property
+    def size(self) -> int:
+        return len(self.body) + VAULT_ENTRY_BYTES * len(self.vault)
 
 
 def allowed_models(policy: EntryPolicy) -> list[str]:
@@ -58,6 +63,7 @@ def build_outgoing(body: bytes, release: LiveRelease, policy: EntryPolicy, recor
         raise GatewayError("placeholder_in_request", param="known_values")
     traffic.record(release, policy.slug, messages, masked)
     record.rules = _hits(masked, release)
+    masked.vault.seal()
 
     include_usage = getattr(request.stream_options, "include_usage", None) is True
     return Outgoing(

@@ -29,6 +29,7 @@ async def answer(call: Call, release: LiveRelease, policy: EntryPolicy, reveal: 
     del body  # Raw text should not sit in memory while the model thinks.
 
     try:
+        call.exchange.hold(outgoing.size)
         if not worker.audit.healthy:
             raise GatewayError("audit_unavailable")
         # Call the model, verify its placeholders, restore if allowed, audit, reply.
@@ -53,6 +54,7 @@ async def _complete(call: Call, outgoing: Outgoing, draft: Draft) -> None:
 async def _stream(call: Call, outgoing: Outgoing, draft: Draft) -> None:
     record, exchange = call.record, call.exchange
     began = last_write = time.perf_counter()
+    writing = False
     try:
         async with call.worker.upstream.stream(outgoing.body) as events:
             async for event in events:
@@ -68,8 +70,13 @@ async def _stream(call: Call, outgoing: Outgoing, draft: Draft) -> None:
                 else:
                     continue
                 # Waits while the caller is slow, and so stops us reading from the model.
+                writing = True
                 await exchange.write(data)
-                last_write = time.perf_counter()
+                writing, last_write = False, time.perf_counter()
+    except GatewayError:
+        if writing:  # The deadline passed while we waited for the caller, and not for the model.
+            raise GatewayError("request_timeout", "The stream was read too slowly.") from None
+        raise
     finally:
         record.upstream_ms = _since(began)
 

@@ -13,7 +13,7 @@ class EventReader:
         self._line = bytearray()
         self._data: list[bytes] = []
         self._size = 0
-        self._is_error = False
+        self._name = b""
         self._after_cr = False
 
     def feed(self, received: bytes) -> Iterator[bytes]:
@@ -41,12 +41,13 @@ class EventReader:
         if name == b"data":
             self._data.append(value.removeprefix(b" "))
         elif name == b"event":
-            self._is_error = value.strip() == b"error"
+            self._name = value.strip()
 
     def _end_event(self) -> bytes:
-        if self._is_error:
+        if self._name == b"error":
             raise GatewayError("upstream_error")
-        data = b"\n".join(self._data)
+        data = b"" if self._name == b"ping" else b"\n".join(self._data)
+        self._name = b""
         self._data.clear()
         self._size = 0
         return data

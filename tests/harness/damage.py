@@ -28,5 +28,11 @@ DAMAGE = {
     "percent-encoded": quote,
     "Chinese brackets": lambda token: f"【{token[2:-2]}】",
     "lost prefix": lambda token: token.replace("GW_", ""),
+    "lost prefix and a digit": lambda token: token.replace("GW_", "")[:-9] + token[-8:],
+    "translated, with a digit lost": lambda token: f"[[电话_{token[-33:]}",
+    "numbered": lambda token: "[GW_PHONE_1]",
+    "elided": lambda token: token[2:15] + "...",
+    "hyphens and a short id": lambda token: token[:19].replace("_", "-") + "]]",
+    "braces": lambda token: "{{GW_PHONE}}",
     "only the id": lambda token: token[-34:-2],
 }

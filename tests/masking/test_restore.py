@@ -103,4 +103,4 @@ def test_held_text_is_bounded(pieces):
     with suppress(PlaceholderError):
         for piece in pieces:
             backlog += len(piece) - len(restorer.feed(piece))
-            assert backlog <= tokens.LONGEST
+            assert backlog <= 2 * tokens.LONGEST

@@ -16,6 +16,12 @@ from masking import tokens
         "5 GW of power",
         "[[wiki link]] and [[1, 2], [3]]",
         "[[GW-1234]]",
+        "if [[ GW_MODE == 1 ]]",
+        "GW_EMAIL_FACADE",
+        "[GW_EMAIL_SERVICE] started",
+        "payment gw_txn_" + "5f" * 12,
+        "api-gw-prod-" + "5f" * 16,
+        "GW order 202609281234567890123456",
     ],
 )
 def test_everyday_text_is_outside_the_namespace(text):

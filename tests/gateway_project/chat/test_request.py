@@ -92,6 +92,16 @@ def test_a_body_without_a_length_is_read_and_capped(gateway, upstream):
     assert error_of(gateway.post(content=iter([b" " * 65536] * 17))) == (413, "request_too_large")
 
 
+@pytest.mark.parametrize("repeats", [1, 3000])
+def test_a_request_that_offers_http2_is_served_over_http1(gateway, upstream, repeats):
+    upstream.respond = answering(echo)
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": "AAMAAABk"}
+    assert (
+        content_of(gateway.post(TICKET * repeats, token=gateway.reveal_token, headers=offer))
+        == TICKET * repeats
+    )
+
+
 def test_the_size_limit_is_one_mebibyte(gateway, upstream):
     body = json.dumps(chat_body("hi")).ljust(1024 * 1024)
     assert gateway.post(content=body).status_code == 200
@@ -108,6 +118,11 @@ def test_the_size_limit_is_one_mebibyte(gateway, upstream):
         ({"stream_options": {"include_usage": True}}, (422, "invalid_request"), "'stream'"),
         ({"content": "{"}, (400, "invalid_json"), "JSON"),
         ({"headers": {"Content-Type": "text/plain"}}, (415, "unsupported_media_type"), "application/json"),
+        (
+            {"headers": {"Content-Type": "a/b; c*=zz''%41"}},
+            (415, "unsupported_media_type"),
+            "application/json",
+        ),
         ({"headers": {"Content-Encoding": "gzip"}}, (415, "unsupported_media_type"), "uncompressed"),
     ],
 )

@@ -57,9 +57,20 @@ def test_the_async_sdk_streams_too(gateway, upstream):
     assert all(chunk.choices for chunk in chunks)
 
 
+def test_a_message_that_the_sdk_assembled_from_a_stream_is_accepted_as_history(gateway, upstream):
+    sdk = gateway.sdk(gateway.reveal_token)
+    with sdk.chat.completions.stream(**chat_body(TICKET)) as stream:
+        message = stream.get_final_completion().choices[0].message
+
+    assert (
+        PHONE in sdk.chat.completions.create(**chat_body("", messages=[message])).choices[0].message.content
+    )
+
+
 def test_provider_quirks_lose_no_text_and_add_no_field(gateway, upstream):
     quirks = [
         b": OPENROUTER PROCESSING\n\n",
+        b'event: ping\ndata: {"type": "ping"}\n\n',
         b'data: {"choices": [], "novel": 1}\r\n\r\n',
         b'data:{"choices": [{"index": 0, "novel": 1}]}\n\n',
         event({"role": "assistant", "content": None, "reasoning_content": "novel", "tool_calls": []}),

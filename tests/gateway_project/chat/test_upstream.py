@@ -31,7 +31,9 @@ def reply(finish_reason="stop", top=None, **message):
         (b"\n\n\n" + json.dumps(reply()).encode(), "stop"),
         (reply(top={"usage": None, "error": None}), "stop"),
         (reply(top={"usage": {"prompt_tokens": None, "total_tokens": None}}), "stop"),
+        (reply(top={"usage": {"prompt_tokens": 1.5, "total_tokens": "many"}}), "stop"),
         (reply(None), "stop"),
+        (reply("STOP"), "stop"),
         (reply("length"), "length"),
         (reply("sensitive"), "content_filter"),
     ],
@@ -49,6 +51,8 @@ def test_healthy_replies_pass(gateway, upstream, body, finish_reason):
     [
         (reply(content=None, reasoning_content="thinking"), "upstream_reasoning_only"),
         (reply("length", content="", reasoning="thinking"), "upstream_reasoning_only"),
+        (reply("length", content="\n\n", reasoning="thinking"), "upstream_reasoning_only"),
+        (reply("length", content=None), "output_limit_too_low"),
         (reply(content=None, refusal="No."), "upstream_refusal"),
         (reply(content=None), "upstream_invalid_reply"),
         (reply(content=[{"type": "text", "text": "Hello"}]), "upstream_invalid_reply"),

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from gateway_project.local import is_listening
 from tests.harness.gateway import Gateway, chat_body, error_of, wait_until
 from tests.harness.models import TICKET, hangs
 
@@ -22,6 +23,12 @@ def test_nodes_that_start_together_on_an_empty_database_install_one_release(upst
 
     assert nodes[0].shell("from rules.models import Release; print(Release.objects.count())") == "1"
     assert len(nodes[0].audit_rows()) == 3
+
+
+def test_workers_stop_when_their_supervisor_is_killed(start_gateway):
+    gateway = start_gateway(workers=2)
+    gateway.process.kill()
+    wait_until(lambda: not is_listening(gateway.port), 60)
 
 
 def test_a_port_in_use_is_named(gateway):
@@ -85,7 +92,7 @@ def head(gateway, length):
 def test_work_past_the_caps_gets_503_until_there_is_room(tight, upstream):
     answer, upstream.respond = upstream.respond, hangs
     small = json.dumps(chat_body("hi"))
-    large = small.ljust(2**20)
+    large = json.dumps(chat_body("." * 10**6))
     with connect(tight, head(tight, len(large)) + large):
         wait_until(lambda: upstream.in_flight == 1)
         assert error_of(tight.post(content=large)) == (503, "overloaded")
@@ -96,6 +103,14 @@ def test_work_past_the_caps_gets_503_until_there_is_room(tight, upstream):
 
     assert (*error_of(refused), refused.headers["retry-after"]) == (503, "overloaded", "1")
     wait_until(lambda: tight.post(content=large).status_code == 200)
+
+
+def test_a_requests_mapping_counts_towards_the_cap(tight, upstream):
+    upstream.respond = hangs
+    dense = json.dumps(chat_body(" ".join(f"u{number}@example.com" for number in range(6000))))
+    with connect(tight, head(tight, len(dense)) + dense):
+        wait_until(lambda: upstream.in_flight == 1)
+        assert error_of(tight.post(content=dense)) == (503, "overloaded")
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ def test_serve_refuses_to_start_and_names_every_bad_setting_but_no_value(tmp_pat
         "GATEWAY_STREAMING": "zq",
         "GATEWAY_MAX_IN_FLIGHT": "0",
         "SECRET_KEY": "zq",
-        "TIME_ZONE": "zq",
+        "TIME_ZONE": "Asia",
     }
     result = Gateway(tmp_path, "http://zq.example/v1", **bad).manage("serve")
 
