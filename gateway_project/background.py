@@ -13,8 +13,6 @@ from gateway_project.worker import Worker
 from rules import live, traffic
 
 INTERVAL_SECONDS = 0.5
-# How long a worker serves its release without being able to confirm that it is still the live one.
-UNCONFIRMED_SECONDS = 30
 # Detectors load their data on first use, which should not be a caller's request.
 WARM_UP = "王伟 13800138000 杭州市文三路88号. Call Ann Lee on +1 415 555 0132, 12 Mill Road, Leeds LS1 9ZZ."
 
@@ -22,7 +20,6 @@ WARM_UP = "王伟 13800138000 杭州市文三路88号. Call Ann Lee on +1 415 55
 class Background:
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
-        self._confirmed = 0.0
         self._stopping = threading.Event()
         jobs = {"release": self._refresh_release, "keys": directory.refresh, "counts": traffic.flush}
         self._jobs = [_Job(name, job, self._stopping) for name, job in jobs.items()]
@@ -40,17 +37,17 @@ class Background:
             job.join(timeout=2)
 
     def _refresh_release(self) -> None:
-        previous = self._worker.release
+        previous = self._worker.loaded
         try:
             release = live.refresh(previous)
             if previous is None or previous.ruleset is not release.ruleset:
                 release.ruleset.find(WARM_UP)
         except Exception as error:
-            if not isinstance(error, Error) or time.monotonic() - self._confirmed > UNCONFIRMED_SECONDS:
-                self._worker.release = None
+            if not isinstance(error, Error):  # An outage says nothing against the release that we have.
+                self._worker.loaded = None
             raise
-        self._worker.release = release
-        self._confirmed = time.monotonic()
+        self._worker.loaded = release
+        self._worker.confirmed_at = time.monotonic()
         if previous is None or previous.number != release.number:
             log_event("release_loaded", release=release.number)
 

@@ -103,9 +103,8 @@ def _mask(
         ]
     try:
         return mask(release.ruleset, messages, policy.actions, known_values)
-    except ScanError:
-        message = "Terms or known values overlap too often here to be scanned. Remove the repetition."
-        raise GatewayError("invalid_request", message, param="messages") from None
+    except ScanError as error:
+        raise GatewayError("invalid_request", str(error), param="messages") from None
     except Blocked as blocked:
         traffic.record(release, policy.slug, messages, blocked)
         rule_id, data_class = blocked.rule_id, blocked.data_class
