@@ -40,6 +40,7 @@ class Reply:
         self._response = response
         self.status = response.status_code
         self.headers = response.headers
+        self.headers.encoding = "latin-1"
 
     async def chunks(self, limit: int) -> AsyncGenerator[bytes]:
         if self.headers.get("content-encoding", "identity").lower() != "identity":
@@ -84,8 +85,11 @@ class Endpoint:
             raise _RefusedSocket
         return socket.socket(family, kind, protocol)
 
-    async def send(self, method: str, body: bytes | None = None) -> Reply:
-        request = httpx.Request(method, self._url, headers=self._headers, content=body)
+    async def send(self, method: str, body: bytes = b"") -> Reply:
+        # As a stream, so that httpx leaves Host and Content-Length to aiohttp, which adds them anyway.
+        request = httpx.Request(method, self._url, headers=self._headers, stream=httpx.ByteStream(body))
+        request.read()
+        request.headers.encoding = "ascii"
         try:
             return Reply(await self._transport.handle_async_request(request))
         except _LIBRARY_ERRORS as error:

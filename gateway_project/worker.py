@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 # Above this, a scan would hold up the other requests for longer than a thread costs.
 INLINE_BYTES = 64 * 1024
+SCANS_PER_LOOP_PASS = 32
 # How long a worker serves its release without being able to confirm that it is still the live one.
 UNCONFIRMED_SECONDS = 30
 
@@ -28,6 +29,7 @@ class Worker:
         self.loaded: LiveRelease | None = None
         self.confirmed_at = 0.0
         self.capacity = Capacity(settings.GATEWAY_MAX_IN_FLIGHT, settings.GATEWAY_MAX_BYTES_IN_FLIGHT)
+        self._turns = asyncio.Semaphore(SCANS_PER_LOOP_PASS)
         # One thread: more would only take the GIL from the event loop more often.
         self._large_jobs = ThreadPoolExecutor(1, thread_name_prefix="large-bodies")
 
@@ -35,6 +37,11 @@ class Worker:
     def release(self) -> LiveRelease | None:
         """None while there are no rules to trust."""
         return self.loaded if time.monotonic() - self.confirmed_at < UNCONFIRMED_SECONDS else None
+
+    async def wait_for_turn(self) -> None:
+        """In a burst, lets scanned requests leave for the model before all the others are scanned."""
+        await self._turns.acquire()
+        asyncio.get_running_loop().call_soon(self._turns.release)
 
     async def compute(self, function: Callable[..., T], data: bytes, *args: Any) -> T:
         if len(data) <= INLINE_BYTES:

@@ -15,8 +15,9 @@ from masking import tokens
 from masking.errors import DamagedPlaceholder, RestoredTooLarge, TruncatedPlaceholder, UnknownPlaceholder
 from masking.vault import Vault
 
-MAX_CHARACTERS = 4 * 1024 * 1024
+MAX_CHARACTERS = 4 * 1024 * 1024  # Of restored values, in one reply.
 
+_SPLIT = re.compile(f"({tokens.PLACEHOLDER.pattern})").split
 _PART = 10  # Hex digits of an ID: 40 bits, too many to turn up by chance.
 _HEX_RUN = re.compile(f"[0-9a-fA-F]{{{_PART},}}")
 
@@ -32,42 +33,37 @@ class Restorer:
 
     def feed(self, text: str) -> str:
         """Returns the text that is now safe to send."""
-        text = self._held + text
-        pieces = []
-        position = 0
-        for match in tokens.PLACEHOLDER.finditer(text):
-            pieces.append(self._ordinary(text[position : match.start()]))
-            pieces.append(self._swap(match[0]))
-            position = match.end()
-        tail = text[position:]
-        undecided = self._undecided_from(tail)
-        pieces.append(self._ordinary(tail[:undecided]))
-        self._held = tail[undecided:]
-        return "".join(pieces)
+        already_sent = len(self._sent)
+        # Ordinary text and whole placeholders in turn, beginning and ending with ordinary text.
+        pieces = _SPLIT(self._sent + self._held + text)
+        tail = pieces[-1]
+        pieces[-1] = tail[: tokens.start_of_unfinished(tail)]
+        # One search serves all the pieces. If it fails, the first fault in the text is the one to report.
+        damaged = self._is_damaged("\0".join(pieces[::2]))
+        for index in range(1, len(pieces), 2):
+            if damaged and self._is_damaged(pieces[index - 1]):
+                break
+            pieces[index] = self._swap(pieces[index])
+        if damaged:
+            raise DamagedPlaceholder
+
+        decided = max(tokens.start_of_suspect(pieces[-1]), already_sent if len(pieces) == 1 else 0)
+        pieces[-1], self._held = tail[:decided], tail[decided:]
+        self._sent = pieces[-1][-_PART:]
+        return "".join(pieces)[already_sent:]
 
     def finish(self, *, cut_short: bool = False) -> str:
         """Returns the held text. `cut_short` says that the output limit ended the reply."""
         held, self._held = self._held, ""
         if cut_short and self._vault and ("[" in held or "GW" in held.upper()):
             raise TruncatedPlaceholder
-        return self._ordinary(held)
-
-    def _undecided_from(self, tail: str) -> int:
-        before = self._sent + tail[: tokens.start_of_unfinished(tail)]
-        if tokens.in_namespace(before):
+        if held and self._is_damaged(self._sent + held):
             raise DamagedPlaceholder
-        return max(tokens.start_of_suspect(before) - len(self._sent), 0)
+        return held
 
-    def _ordinary(self, piece: str) -> str:
-        text = self._sent + piece
-        if piece and (tokens.in_namespace(text) or self._holds_part_of_an_id(text)):
-            raise DamagedPlaceholder
-        self._sent = text[-_PART:]
-        return self._counted(piece)
-
-    def _holds_part_of_an_id(self, text: str) -> bool:
-        """That is the remains of a placeholder, whatever else has happened to it."""
-        return any(
+    def _is_damaged(self, text: str) -> bool:
+        # Part of an ID is the remains of a placeholder, whatever else has happened to it.
+        return tokens.in_namespace(text) or any(
             run[offset : offset + _PART] in self._id_parts
             for run in map(str.lower, _HEX_RUN.findall(text))
             for offset in range(len(run) - _PART + 1)
@@ -82,13 +78,9 @@ class Restorer:
         value = self._vault.value(placeholder)
         if value is None:
             raise UnknownPlaceholder
-        self._sent = ""
         if not self._reveal:
-            return self._counted(placeholder)
-        return self._counted(json.dumps(value, ensure_ascii=False)[1:-1] if self._inside_json else value)
-
-    def _counted(self, piece: str) -> str:
-        self._room -= len(piece)
+            return placeholder
+        self._room -= len(value)
         if self._room < 0:
             raise RestoredTooLarge
-        return piece
+        return json.dumps(value, ensure_ascii=False)[1:-1] if self._inside_json else value

@@ -21,6 +21,7 @@ async def answer(call: Call, release: LiveRelease, policy: EntryPolicy, reveal: 
     # Validate, block credentials, mask.
     body = await call.exchange.read_body(MAX_BODY_BYTES, worker.capacity)
     call.exchange.cancel_on_disconnect()
+    await worker.wait_for_turn()
     began = time.perf_counter()
     try:
         outgoing = await worker.compute(build_outgoing, body, release, policy, record)
