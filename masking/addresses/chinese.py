@@ -25,21 +25,22 @@ _PLACE = TAGGER.in_both_scripts(
 )
 _MARKER = _PLACE + TAGGER.in_both_scripts("层房组司厂店院学局部站口面旁近编")
 _NEAR = "[^。!?;]"
+_TO_MARKER = f"[^。!?;{_MARKER}]{{0,14}}+[{_MARKER}]"
 STRETCH = re.compile(
-    rf"[{_PLACE}-](?:(?<=[0-9]-)(?=[0-9]{{1,2}}-[0-9]{{3,4}}(?![0-9]))|(?<=[0-9A-Za-z一二三四五六七八九十][^-])"
+    rf"[{_PLACE}-](?<![0-9]元)"  # Not a price.
+    r"(?:(?<=[0-9]-)(?=[0-9]{1,2}-[0-9]{3,4}(?![0-9]))|(?<=[0-9A-Za-z一二三四五六七八九十][^-])"
     r"|(?<=小[区區]|[花家][园園]|公寓|大[厦廈])"
-    rf"|(?<![号號-])(?=[^。!?;,]{{0,8}}[0-9]|{_NEAR}{{0,14}}?[{_MARKER}]))"
-    rf"(?:{_NEAR}{{0,14}}?[{_MARKER}]){{0,60}}+(?=({_NEAR}{{0,26}}))"
+    rf"|(?<![号號-])(?=[^。!?;,]{{0,8}}[0-9]|{_TO_MARKER}))"
+    rf"(?:{_TO_MARKER}){{0,60}}+(?=({_NEAR}{{0,26}}))"
 )
 ADDRESSEE = re.compile(r"收|先生|女士|小姐|老[师師]|[ ,]?1[3-9][0-9]")  # What follows the name of a person.
 
 
 def find(text: str, start: int, end: int, threshold: float) -> Iterator[tuple[int, int]]:
-    stretches = merge(
-        (max(found.start() - LEAD, 0), found.end(1)) for found in STRETCH.finditer(text, start, end)
-    )
-    if not stretches:
+    near = [(max(found.start() - LEAD, 0), found.end(1)) for found in STRETCH.finditer(text, start, end)]
+    if not near:
         return
+    stretches = merge(near)
     pieces = [text[left:right] for left, right in stretches]
     tags, position = TAGGER.tag("。".join(pieces)), 0
     for (left, _), piece in zip(stretches, pieces, strict=True):

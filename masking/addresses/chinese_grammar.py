@@ -8,15 +8,18 @@ import re
 from masking.addresses.evidence import Evidence
 
 NAME = "[nvua01=HBFGL-]"
+PLAIN = "[nvua01=-]"
 NUMBERED = "(?:(?<=[0a1])|(?<=0 ))=*[HBFG]"
 BRACKET = r"\((?=[^()]{0,20}[A-Z])[^.k:()]{1,24}\)"
 
 LINK = "|".join(
     [
-        rf"{NAME}{{0,16}}?(?:(?<=0) )?(?:[PDpdQTRrEOL]|{NUMBERED})",
+        # A name and its marker. The first form is the usual case of the second, and needs no backtracking.
+        rf"{PLAIN}{{0,16}}+(?:[PDpdQTRrEOL]|(?<=[0a1])[HBFG])",
+        rf"(?={PLAIN}{{0,20}}+[ HBFG]){NAME}{{0,16}}?(?:(?<=0) )?(?:[PDpdQTRrEOL]|{NUMBERED})",
         # Past a blank or a comma the sentence may have resumed, so only a further part continues the chain.
         rf"(?<=[PDpdQTR])[ ,]{{1,3}}(?!u){NAME}{{0,10}}?(?:[PDpdQTRr]|=E|{NUMBERED})",
-        r"(?:[nv]{1,4}(?=a))?[0a-]{0,8}(?:"
+        r"(?:[nv]{1,4}+(?=a))?[0a-]{0,8}+(?=[ ,])(?:"
         r"(?:,0{1,4}){0,4}[ ,]{1,3}[0a1-]{1,8} ?(?:=*[BFGQ]|=*H(?![xkuv]))"
         rf"| {{1,3}}(?!u){NAME}{{2,10}}?(?:=[EO]|[TRE](?=[a1]?[01])|{NUMBERED})"
         r"|,{1,2} ?[nva=pd]{2,8}[ETR](?=[0a1-]{1,5}=*[HBFGQ]|a?000))",
@@ -24,10 +27,15 @@ LINK = "|".join(
         r"(?<=[DQTREH])j(?:[0a1]{1,4}=*B|[nv=1dp]{2,6}R(?=0))",  # 阳光花园的3栋
     ]
 )
-CHAIN = re.compile(rf"(?:[PDpdQTRrE]|O(?!=*[PD])|{NUMBERED})(?:{LINK}){{0,40}}+")
+CHAIN = re.compile(
+    # A search skips quickly to a pattern that opens with one set of characters.
+    r"[PDpdQTRrEOHBFG=](?:(?<=[PDpdQTRrE])|(?<=O)(?!=*[PD])"
+    r"|(?:(?<=[0a1][HBFG=])|(?<=0 [HBFG=]))(?:(?<!=)|=*[HBFG]))"
+    rf"(?:(?=[^x.k:])(?:{LINK})){{0,40}}+"
+)
 
 TAIL = re.compile(
-    r"(?:[ -]?a{0,2}-?0[0a-]{0,14}(?<!-)(?![0a])|,a?0{3,4}(?![^,.]))?"  # A bare room number.
+    r"(?=[^x.kj:])(?:[ -]?a{0,2}-?0[0a-]{0,14}(?<!-)(?![0a])|,a?0{3,4}(?![^,.]))?"  # A bare room number.
     # A shop or a company. One that opens with an ordinary word has to end the clause.
     rf"(?P<name>-?(?:(?:[na1=HBFG]|(?<=[dp-])v){NAME}{{1,13}}(?<![-u])"
     rf"|a|[nv1]{NAME}{{0,9}}(?![^,.) ])))?"
@@ -43,13 +51,13 @@ ASIDE = re.compile(r"\(.*?\)")  # 如家酒店(北京牡丹园店) is no address
 MORE_THAN_DIVISIONS = re.compile(r"[TRrEOHBFGL0]|[DQ].*n[nva]$")
 EVIDENCE = Evidence(
     # A house number.
-    (3, r"[RrT][nv=G1L]{0,4} ?[0a1][0a1-]{0,9} ?=*[HG]|[RT] ?0|[EQDd][nv]{0,5}0+=*H|nnn0+H"),
-    (2, r"[^0 ,]R|r0+H"),  # A road.
+    (3, r"[RT] ?0|[RrT][nv=G1L]{0,4} ?[0a1][0a1-]{0,9} ?=*[HG]|[EQDd][nv]{0,5}0+=*H|nnn0+H"),
+    (2, r"R(?<=[^0 ,]R)|r0+H"),  # A road.
     (2, r"[PDpd][ ,-]{0,3}(?:=*[PDpd]|[nv]{1,4}=*Q)"),  # Two levels of division.
     (1, r"[PDp]"),  # A division,
     (1, r"[PD]"),  # named in full.
     (2, r"T"),  # A town or a village.
-    (2, r"[^ ,=]=*E"),  # An estate.
+    (2, r"[^ ,=]=*+E"),  # An estate.
     (2, r"[0a1] ?=*B|[EQG]a?-?0+-0"),  # A building,
     (3, r"B[ ,-]?(?:a?00|[0a1-]{1,5} ?=*[BFH]|0+-0)|0+-0+-00"),  # and a place within it.
     (2, r"[0a1] ?=*F|[EFQG]a?-?000"),  # A floor or a room.

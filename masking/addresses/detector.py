@@ -1,7 +1,5 @@
 """Runs both grammars over a text."""
 
-import heapq
-
 from masking.addresses import chinese, latin
 from masking.addresses.spans import merge
 
@@ -12,11 +10,11 @@ OVERLAP = 512
 
 def find_addresses(text: str, threshold: float) -> list[tuple[int, int]]:
     """The spans, in order and apart, whose evidence reaches the threshold (0 to 1)."""
-    blocks = []
+    found: list[tuple[int, int]] = []
     for start in range(0, len(text), BLOCK):
         end = min(start + BLOCK + OVERLAP, len(text))
-        found = list(latin.find(text, start, end, threshold))
+        found += latin.find(text, start, end, threshold)
         if not text.isascii():
             found += chinese.find(text, start, end, threshold)
-        blocks.append(merge(sorted(found)))
-    return merge(heapq.merge(*blocks))
+    found.sort()  # Nearly in order already, so this is quick.
+    return merge(found)

@@ -12,11 +12,9 @@ CUE = re.compile(r"(?:(?P<strong>k[xXc]?)|c):?/{0,2}$")
 
 
 def find(text: str, start: int, end: int, threshold: float) -> Iterator[tuple[int, int]]:
-    bounds = list(stretches(text, start, end))
-    tokenised = [TOKEN.findall(text, left, right) for left, right in bounds]
-    tagged = list(map(tag, tokenised))
-    for (left, _), tokens, tags in zip(bounds, tokenised, tagged, strict=True):
-        position = 0
+    for left, right in stretches(text, start, end):
+        tokens = TOKEN.findall(text, left, right)
+        tags, position = tag(tokens), 0
         while address := ADDRESS.search(tags, position):
             first, last = address.span()
             town = address.start("town")

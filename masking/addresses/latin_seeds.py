@@ -15,7 +15,8 @@ NUMBER_SUFFIXES = {"st", "nd", "rd", "th", "am", "pm", "gb", "tb", "kg", "ml", "
 # What no address holds: the end of a sentence or a message, Chinese, and the commonest words.
 PROSE = re.compile(
     r"([ .!?;\0⺀-鿿](?:(?<![ .])|(?<=[a-z]{5}\.|.[0-9]{4}\.)\s"
-    r"|(?<= )(?:to|(?<![0-9] )(?<![0-9]. )at|is|I|[Ww]e|[Mm]y|it|for|but|from|was|you|[Pp]lease|with|that"
+    r"|(?<= )(?=[a-zIWMP][a-z]{0,5}+ )"
+    r"(?:to|(?<![0-9] )(?<![0-9]. )at|is|I|[Ww]e|[Mm]y|it|for|but|from|was|you|[Pp]lease|with|that"
     r"|this|not|so|has|have|can|will|when|until|before|if|as|be|are|were|our|your|he|she|they|there) ))"
 )
 LAST_PROSE = re.compile(f"(?s:.*){PROSE.pattern}")

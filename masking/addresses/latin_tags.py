@@ -25,9 +25,7 @@ TOKEN = re.compile(
     r"|(?:\r?\n|\t)[ \t>]*+|[⺀-鿿]++|.)"
 )
 NUMBER_FORMS = [
-    ("4", r"\d{4}"),
     ("5", r"(?:[a-z]{1,2}-)?\d{5}(?:-\d{4})?|\d\d-\d{3}|[a-z]{1,2}-\d{4}"),
-    ("6", r"\d{6}"),
     ("o", r"\d{1,3}(?:st|nd|rd|th|[oºª°][a-z]?|er|ème)"),
     ("h", r"(?:\d{1,3}|[lu]?g)/f"),
     ("g", r"\d+(?:[ap]m|[gtm]b|kg|ml|[cm]m|hz|px)"),
@@ -52,35 +50,34 @@ def _known_tokens() -> dict[str, str]:
             known[word.capitalize()] = known[word.upper()] = "X" if tag == "x" else "W"
     known |= {str(number): "n" for number in range(1000)}
     known |= {mark: mark for mark in ",.#:()-"} | {"\n": "/", "\r\n": "/", "a": "a"}
+    known |= dict.fromkeys("!?;。", "!")
     return known | {" " + token: tag for token, tag in known.items()}
 
 
-class _Tags(dict[str, str]):
-    """An unknown token is tagged by its form, and never stored."""
-
-    def __missing__(self, token: str) -> str:
-        token = token.lstrip(" ")
-        return self.get(token) or _by_form(token)
-
-
-_tag_of = _Tags(_known_tokens()).__getitem__
+_known = _known_tokens().get
+_LAST_LETTERS = {ending[-3:] for ending in STREET_ENDINGS}
 
 
 def tag(tokens: list[str]) -> str:
-    return "".join(map(_tag_of, tokens))
+    return "".join([_known(token) or _by_form(token) for token in tokens])
 
 
 def _by_form(token: str) -> str:
-    if token[0] > "ɏ":
+    token = token.lstrip(" ")
+    if not token or token[0] > "ɏ":
         return "!"
+    if known := _known(token):
+        return known
     lower = token.lower()
     if not token.isalpha():
+        if token.isdecimal() and 4 <= len(token) <= 6:
+            return str(len(token))
         if number := NUMBER.fullmatch(lower):
             return NUMBER_FORMS[(number.lastindex or 0) - 1][0]
         if token[0] in "\r\n\t":
             return "/"
         if not lower.replace("-", "").replace("'", "").replace("’", "").isalpha():
             return "!"
-    if lower.endswith(STREET_ENDINGS):
+    if lower[-3:] in _LAST_LETTERS and lower.endswith(STREET_ENDINGS):
         return "G"
     return "w" if token == lower else "W"
