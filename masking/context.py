@@ -15,6 +15,7 @@ REACH = 120  # Bytes.
 
 _SUFFIX = r"(?:s|_?(?:no|nr|num|number|id|code|sn)s?)?"
 _NUMBERED = r"s?[ _-]?(?:#|(?:no|nr|num)\.|(?:no|nr|num|number|id|code|sn|ref|reference)s?\b)"
+_NUMBERED_START = "s?[ _-]?(?:#|n[oru]|id|co|sn|re)"
 _LINK = r"""[ \t:=#"'*_\[(<>【「]|号|號|码|碼|是|为|為|(?:no|nr|num)\.?|numbers?|ids?|code|is|are|was"""
 _LABEL = rf"(?:[.-]|(?:{_LINK})*(?:: ?\r?\n[ \t]*)?)"
 _LISTED = r"(?:\d+(?:、|和|,? and |,? or |, ))*"
@@ -47,6 +48,16 @@ _CUE_GAP = compile_match(
 _NUMBERS = re.compile(rb"\d{2,}").findall
 
 
+def _phrase(word: bytes) -> str:
+    return "[ _-]?".join(re.escape(piece) for piece in word.removesuffix(b" #").decode().split())
+
+
+def cue_trigger(words: Sequence[str]) -> str:
+    """A plainer pattern that occurs wherever one of the words does."""
+    phrases = {_phrase(word) + _NUMBERED_START * word.endswith(b" #") for word in plain(words)}
+    return "(?i)" + "|".join(sorted(phrases))
+
+
 def _cue(words: Sequence[str]) -> str:
     """A Latin word stands whole, or as part of a field name such as customerPhone or phone_no.
 
@@ -54,7 +65,7 @@ def _cue(words: Sequence[str]) -> str:
     """
     latin, humps, numbered, choices = [], [], [], []
     for word in plain(words):
-        source = "[ _-]?".join(re.escape(piece) for piece in word.removesuffix(b" #").decode().split())
+        source = _phrase(word)
         if word.endswith(b" #"):
             numbered.append(source)
         elif word[:1].isalpha() and word[-1:].isalpha():
@@ -74,13 +85,15 @@ def _cue(words: Sequence[str]) -> str:
 
 
 @lru_cache(maxsize=64)
-def _supporting(words: tuple[str, ...]) -> tuple[Match | None, Match | None]:
-    """Matches for one of the words anywhere, and for one that follows its value."""
+def _supporting(words: tuple[str, ...]) -> tuple[Match | None, ...]:
+    """Matches for one of the words anywhere, as a label at the end of the text, and after its value."""
     if not words:
-        return None, None
+        return None, None, None
     cue = _cue(words)
+    label = f"(?i){cue}(?:{_LABEL}|{_OWNER})$"
     after = rf"(?i){_IS_MY}{cue}|[ (-]{{1,2}}{cue} ?(?:[\n,)]|$)"
-    return compile_match(f"(?i){cue}", "context_for", longest=True), compile_match(after, "context_for")
+    anywhere = compile_match(f"(?i){cue}", "context_for", longest=True)
+    return anywhere, compile_match(label, "context_for"), compile_match(after, "context_for")
 
 
 @lru_cache(maxsize=64)
@@ -99,7 +112,7 @@ def _opposing(words: tuple[str, ...]) -> tuple[Match | None, Match | None]:
 
 class Context:
     def __init__(self, words_for: tuple[str, ...], words_against: tuple[str, ...]) -> None:
-        self._cue, self._after = _supporting(words_for)
+        self._cue, self._label, self._after = _supporting(words_for)
         self._rival, self._against = _opposing(words_against)
 
     def next_cue(self, data: bytes, position: int) -> Span:
@@ -114,6 +127,10 @@ class Context:
         return before, first, last
 
     def _label_length(self, data: bytes, start: int) -> int:
+        # RE2 reads a pattern that ends in $ backwards, so most texts are ruled out within a few bytes.
+        before = data[start - REACH if start > REACH else 0 : start]
+        if self._label is None or self._label(ANYWHERE, before, 0, len(before))[0][0] < 0:
+            return 0
         before, first, last = self._last_cue(data, start)
         return (
             len(before) - first

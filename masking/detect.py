@@ -30,7 +30,10 @@ class _Group:
         scan = Scan(view, dropped)
         for patterns, matchers in self._sets:
             # An explanation also shows the matches that lack their cue.
-            for index in patterns.occurring(view.data) if dropped is None else range(len(matchers)):
+            indexes = patterns.occurring(view.data) if dropped is None else range(len(matchers))
+            if view.edges:
+                indexes = sorted({*indexes, *(i for i, m in enumerate(matchers) if m.trigger_needs_gap)})
+            for index in indexes:
                 matchers[index].scan(scan)
         for matcher in self._others:
             matcher.scan(scan)

@@ -56,14 +56,14 @@ def _entities(text: str) -> Iterator[Escape]:
             yield match.start(), match.start() + len("&amp;"), "&"
 
 
-_READERS = (_percent, _backslash, _entities)
+_READERS = (("%", _percent), ("\\", _backslash), ("&", _entities))
 
 
 def unescape(text: str, codes: Codes) -> bool:
     """Writes each escape of `text` into `codes` as its character, and tells whether there was one."""
     found = False
-    for read in _READERS:
-        for start, end, character in read(text):
+    for sign, read in _READERS:
+        for start, end, character in read(text) if sign in text else ():
             if len(character) == 1 and character != "\0":
                 # Half a surrogate pair is half an emoji, which is part of no value.
                 codes[start] = 0xFFFD if "\ud800" <= character <= "\udfff" else PLAIN[ord(character)]
@@ -73,4 +73,4 @@ def unescape(text: str, codes: Codes) -> bool:
 
 
 def is_escaped(spelling: str) -> bool:
-    return any(any(read(spelling)) for read in _READERS)
+    return any(sign in spelling and any(read(spelling)) for sign, read in _READERS)

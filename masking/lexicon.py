@@ -1,6 +1,8 @@
 """Finds many literal strings at once, overlapping ones included."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
+from operator import itemgetter
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
@@ -9,6 +11,11 @@ from masking.errors import ScanError
 _CHUNK = 1 << 14  # Bounds the matches held at once, and the time for which the GIL is held.
 _MATCHES_PER_BYTE = 8
 _BYTES_PER_AUTOMATON = 1 << 15  # Building one holds the GIL too.
+_SHORT_SEARCH = 1 << 16  # Entries times bytes. Up to here, building an automaton costs more than it saves.
+# The first byte of a wide character, but for those of Chinese and Japanese, which have no letter case.
+MAY_HAVE_CASE = re.compile(rb"[\xc2-\xe2\xea-\xf4]").search
+
+Found = tuple[bytes, int, int]  # The entry, its start and its end.
 
 
 class Lexicon:
@@ -27,8 +34,7 @@ class Lexicon:
             (BytesAhoCorasick(batch, implementation=Implementation.ContiguousNFA), batch) for batch in batches
         ]
 
-    def find(self, data: bytes) -> Iterator[tuple[bytes, int, int]]:
-        """Yields (entry, start, end)."""
+    def find(self, data: bytes) -> Iterator[Found]:
         for offset in range(0, len(data), _CHUNK):
             chunk, budget = data[offset : offset + _CHUNK + self._overlap], _CHUNK * _MATCHES_PER_BYTE
             for automaton, entries in self._automata:
@@ -40,9 +46,22 @@ class Lexicon:
                         yield entries[index], offset + start, offset + end
 
 
+def find_once(entries: Collection[bytes], data: bytes) -> Iterable[Found]:
+    """For entries that serve one text."""
+    if len(entries) * len(data) > _SHORT_SEARCH:
+        return Lexicon(entries).find(data)
+    found = []
+    for entry in entries:
+        start = data.find(entry)
+        while start >= 0:
+            found.append((entry, start, start + len(entry)))
+            start = data.find(entry, start + 1)
+    return sorted(found, key=itemgetter(2))
+
+
 def any_case(form: bytes) -> set[bytes]:
     """The forms to look for in lowered data. Lowering bytes leaves letters such as É as they are."""
-    if form.isascii():
+    if not MAY_HAVE_CASE(form):
         return {form.lower()}
     text = form.decode()
     return {cased.encode().lower() for cased in (text, text.lower(), text.upper(), text.title())}

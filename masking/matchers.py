@@ -11,7 +11,7 @@ from masking.context import Context
 from masking.detectors import load_detector
 from masking.findings import KEPT, Candidate, Reason
 from masking.lexicon import Lexicon, any_case
-from masking.normalize import View, plain
+from masking.normalize import BARRIER, View, plain
 from masking.patterns import WHOLE, Span, compile_match
 from masking.rule import Rule
 from masking.validators import VALIDATORS
@@ -20,6 +20,7 @@ from masking.validators import VALIDATORS
 MATCHED, BOUNDARY, VALIDATOR = Reason.MATCHED, Reason.BOUNDARY, Reason.VALIDATOR
 
 DIGITS = b"0123456789"
+_SPACE, _BARRIER = ord(" "), ord(BARRIER)
 _ONE_LINE = bytes.maketrans(b"\t\n", b"  ")
 _WITHIN_MESSAGE = re.compile(rb"[^\s\xff](?:[^\xff]*[^\s\xff])?").finditer
 
@@ -113,9 +114,22 @@ class DetectorMatcher(Matcher):
         self._detect = load_detector(rule.detector)
         self._detect(" ", rule.threshold)  # A damaged model fails the release, and not a request.
         self._bad_start, self._bad_end = BOUNDARIES["none"]  # A detector chooses its own edges.
+        self._keeps_all = not (
+            rule.exceptions or rule.validator or rule.needs_context or rule.context_against
+        )
+
+    def scan(self, scan: Scan) -> None:
+        if self._keeps_all:
+            scan.kept += [(start, end, self.rule, MATCHED) for start, end in self._spans(scan.view)]
+        else:
+            super().scan(scan)
 
     def _spans(self, view: View) -> Iterable[Span]:
+        data, pieces = view.data, []
         spans = self._detect(view.text, self.rule.threshold)
         for start, end in view.byte_spans(spans) if spans else ():
-            for piece in _WITHIN_MESSAGE(view.data, start, end):
-                yield piece.span()
+            if start < end and data[start] > _SPACE < data[end - 1] and _BARRIER not in data[start:end]:
+                pieces.append((start, end))
+            else:
+                pieces += [piece.span() for piece in _WITHIN_MESSAGE(data, start, end)]
+        return pieces

@@ -27,7 +27,7 @@ BARRIER = b"\xff"
 class View:
     def __init__(self, messages: Sequence[Sequence[str]], literal: bool = False) -> None:
         """A literal view leaves escapes and dictated digits as they stand."""
-        self.messages = ["".join(parts) for parts in messages]
+        self.messages = list(map("".join, messages))
         self.source = SEPARATOR.join([message.replace("\0", "\1") for message in self.messages])
         try:
             codes = PLAIN.take(to_codes(self.source))
@@ -44,7 +44,7 @@ class View:
             compose(codes)
             codes = self._compact(codes)
         self._spell(codes)
-        edges = _part_edges(messages)
+        edges = _part_edges(messages) if max(map(len, messages), default=0) > 1 else []
         dictated = [] if literal else join_digits(self.data, codes)
         self.is_literal = not (self.has_escapes or dictated)
         if dictated:
@@ -84,18 +84,18 @@ class View:
             self._characters = (np.frombuffer(self.data + b"\n", np.int8) >= -64).nonzero()[0]
         return self._characters
 
-    def text_offsets(self, offsets: Sequence[int]) -> list[int]:
-        found: list[int] = self._character_starts().searchsorted(offsets).tolist()
-        return found
-
     def byte_spans(self, spans: Sequence[Span]) -> list[Span]:
         """Converts spans of `text`."""
-        return [(start, end) for start, end in self._character_starts()[np.array(spans, np.intp)].tolist()]
+        if len(self.data) == len(self.text):
+            return list(spans)
+        offsets = self._character_starts().data
+        return [(offsets[start], offsets[end]) for start, end in spans]
 
     def source_spans(self, starts: list[int], ends: list[int]) -> tuple[list[int], list[int]]:
         """Converts spans of `data`, none of them empty."""
-        if len(self.data) != len(self.text):
-            starts, ends = self.text_offsets(starts), self.text_offsets(ends)
+        if starts and len(self.data) != len(self.text):
+            offsets = self._character_starts().searchsorted(starts + ends).tolist()
+            starts, ends = offsets[: len(starts)], offsets[len(starts) :]
         if self._starts is None or self._ends is None or not starts:
             return starts, ends
         return self._starts[starts].tolist(), self._ends[np.array(ends) - 1].tolist()
@@ -117,12 +117,11 @@ class View:
 
 def _part_edges(messages: Sequence[Sequence[str]]) -> list[int]:
     edges: list[int] = []
-    if any(len(parts) > 1 for parts in messages):
-        offset = 0
-        for parts in messages:
-            *inner, offset = accumulate(map(len, parts), initial=offset)
-            edges += inner[1:]
-            offset += len(SEPARATOR)
+    offset = 0
+    for parts in messages:
+        *inner, offset = accumulate(map(len, parts), initial=offset)
+        edges += inner[1:]
+        offset += len(SEPARATOR)
     return edges
 
 

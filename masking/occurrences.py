@@ -1,38 +1,51 @@
 """Finds a value again, in any letter case and however it is spaced or hyphenated."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
 from masking.boundaries import BOUNDARIES
-from masking.lexicon import Lexicon, any_case
-from masking.normalize import View
+from masking.lexicon import MAY_HAVE_CASE, any_case, find_once
+from masking.normalize import BARRIER, View
 from masking.phones import split_phone
 
 _SEPARATORS = b" \t\r\n-.,()"
 _IS_KEPT = bytes(byte not in _SEPARATORS for byte in range(256))
+_LOWERED = bytes(range(256)).lower()
 _WORDS = re.compile(rb"[^ \t\r\n.,()-]+").findall
 DISTINCTIVE = 7  # From this many bytes on, a value is the same value however it is split.
 _SPELLINGS = 16  # Values that differ only in their separators.
 HAS_DIGIT_OR_AT = re.compile(rb"[0-9@]").search
 
 
-def occurrences(view: View, values: Iterable[bytes]) -> Iterator[tuple[int, int, bytes]]:
+def occurrences(view: View, values: Collection[bytes]) -> Iterator[tuple[int, int, bytes]]:
     """Yields (start, end, value) for each place where the letters and digits of a value stand in order."""
-    forms: dict[bytes, list[bytes]] = {}
-    for value in values:
-        if squeezed := value.translate(None, _SEPARATORS):
-            for form in any_case(squeezed):
-                forms.setdefault(form, []).append(value)
+    forms = _forms(values)
     if not forms:
         return
     data, offsets = view.data, None
-    for form, start, end in Lexicon(forms).find(data.translate(None, _SEPARATORS).lower()):
+    for form, start, end in find_once(forms, data.translate(_LOWERED, _SEPARATORS)):
         if offsets is None:
             offsets = np.frombuffer(data.translate(_IS_KEPT), np.bool_).nonzero()[0].data
-        for value in forms[form][:_SPELLINGS]:
+        for value in forms[form]:
             yield offsets[start], offsets[end - 1] + 1, value
+
+
+def _forms(values: Collection[bytes]) -> dict[bytes, list[bytes]]:
+    """The values by what is left of them in a text that is lowered and has lost its separators."""
+    joined = BARRIER.join(values).translate(_LOWERED, _SEPARATORS)
+    pairs: Iterator[tuple[bytes, bytes]] = zip(joined.split(BARRIER), values, strict=False)
+    if MAY_HAVE_CASE(joined):
+        pairs = ((cased, value) for form, value in pairs for cased in any_case(form))
+    forms: dict[bytes, list[bytes]] = {}
+    for form, value in pairs:
+        if form not in forms:
+            forms[form] = [value]
+        elif len(forms[form]) < _SPELLINGS:
+            forms[form].append(value)
+    forms.pop(b"", None)
+    return forms
 
 
 def same_words(value: bytes, found: bytes) -> bool:

@@ -98,6 +98,8 @@ class Pattern:
         longest = "<value>" not in source and not _LAZY.search(source)
         compiled = _compile(flags + source, "pattern", longest)
         self.trigger = flags + (triggers or source)
+        # Such a trigger may look beside the match, where the edge of a text part can stand for a non-digit.
+        self.trigger_needs_gap = r"\D" in triggers
         names = _GROUP_NAME.findall(source)  # RE2 reports a repeated name only once.
         if len(names) != compiled.NumberOfCapturingGroups():
             names = [name.decode() for name, _ in sorted(compiled.NamedCapturingGroups(), key=itemgetter(1))]

@@ -23,7 +23,7 @@ def find_repeats(view: View, candidates: Sequence[Candidate]) -> list[Candidate]
     in_word: dict[bytes, bool] = {}
     found = []
     for start, end, value in occurrences(view, values):
-        if start < reached.get(value, 0):
+        if reached and start < reached.get(value, 0):
             continue
         for data_class, rule in values[value].items():
             if seen.get((end, data_class), end) <= start or not _is_repeat(view, start, end, value, rule):
@@ -37,13 +37,22 @@ def find_repeats(view: View, candidates: Sequence[Candidate]) -> list[Candidate]
 def _values(data: bytes, candidates: Sequence[Candidate]) -> dict[bytes, dict[str, Rule]]:
     """Each value to look for, with a rule for each class that it was found as."""
     values: dict[bytes, dict[str, Rule]] = {}
+    last = None
     for start, end, rule, reason in candidates:
-        value = data[start:end]
-        if (reason is MATCHED and _finds_its_own(rule)) or (len(value) <= 4 and len(value.decode()) == 1):
+        if rule is not last:
+            last, data_class, finds_its_own = rule, rule.data_class, _finds_its_own(rule)
+        if finds_its_own and reason is MATCHED:
             continue
-        more = national_forms(value) if rule.data_class == "PHONE" and not value.isdigit() else ()
-        for spelling in (value, *more):
-            values.setdefault(spelling, {}).setdefault(rule.data_class, rule)
+        value = data[start:end]
+        if end - start <= 4 and len(value.decode()) == 1:
+            continue
+        if value in values:
+            values[value].setdefault(data_class, rule)
+        else:
+            values[value] = {data_class: rule}
+        if data_class == "PHONE" and not value.isdigit():
+            for national in national_forms(value):
+                values.setdefault(national, {}).setdefault(data_class, rule)
     return values
 
 

@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left, bisect_right
 from time import thread_time
 
-from masking.context import REACH
+from masking.context import REACH, cue_trigger
 from masking.errors import ScanError
 from masking.findings import KEPT, Reason
 from masking.matchers import BOUNDARY, DIGITS, VALIDATOR, Matcher, Scan
-from masking.normalize import BARRIER, View, plain
+from masking.normalize import BARRIER, View
 from masking.patterns import ANYWHERE, AT_START, Pattern, Span
 from masking.rule import CREDENTIAL, Rule
 
@@ -33,10 +33,8 @@ class PatternMatcher(Matcher):
         # A credential's validator rejects a look-alike as a whole, and a piece of one would pass it.
         self._judges_whole = rule.data_class == CREDENTIAL
         # A pattern that must occur in any text where the rule fires.
-        self.trigger = self._pattern.trigger
-        if rule.needs_context:
-            words = {re.escape(max(word.split(), key=len).decode()) for word in plain(rule.context_for)}
-            self.trigger = "(?i)" + "|".join(sorted(words))
+        self.trigger = cue_trigger(rule.context_for) if rule.needs_context else self._pattern.trigger
+        self.trigger_needs_gap = self._pattern.trigger_needs_gap and not rule.needs_context
 
     def scan(self, scan: Scan) -> None:
         view, dropped, rule, pattern = scan.view, scan.dropped, self.rule, self._pattern
@@ -46,7 +44,7 @@ class PatternMatcher(Matcher):
         follows_cues = rule.needs_context and dropped is None
         cued_until, spent_until = -1 if follows_cues else size, 0
         whole_numbers = dropped is None and not view.edges and rule.boundary != "none"
-        searches, deadline = 0, 0.0
+        searches, deadline, cue_start, cue_end = 0, 0.0, -1, -1
         while position < size:
             if not (searches := searches + 1) & 255:
                 deadline = self._check_time(deadline, size)
@@ -60,13 +58,15 @@ class PatternMatcher(Matcher):
                 if start >= end:
                     position = max(spans[0][1], first + 1)
                     continue
-            if whole_numbers and start == first and (inside := _INSIDE_NUMBER(data, start)):
+            after_digit = whole_numbers and data[start - 1] in DIGITS and start == first
+            if after_digit and (inside := _INSIDE_NUMBER(data, start)):
                 position = max(inside.end(), end - _RETRY_BYTES)  # By far the commonest rejection.
                 continue
             if start > cued_until:
-                cue_start, cue_end = self._context.next_cue(data, max(start - REACH, spent_until))
-                if cue_start < 0:
-                    return
+                if cue_start < (earliest := max(start - REACH, spent_until)):
+                    cue_start, cue_end = self._context.next_cue(data, earliest)
+                    if cue_start < 0:
+                        return
                 if end < cue_start - _CUE_AFTER:
                     position = max(end, cue_start - REACH)
                     spent_until = cue_start
@@ -111,7 +111,10 @@ class PatternMatcher(Matcher):
         view, twin = scan.view, scan.by_start.get(start)
         if twin and self.rule.needs_context and twin[2].data_class == self.rule.data_class:
             return twin[1]
-        for stop in (end, *view.edges[bisect_right(view.edges, start) : bisect_left(view.edges, end)][:32]):
+        edges = view.edges
+        for stop in (
+            (end, *edges[bisect_right(edges, start) : bisect_left(edges, end)][:32]) if edges else (end,)
+        ):
             twin = scan.by_end.get(stop)
             if (
                 twin
