@@ -3,32 +3,34 @@
 import csv
 import io
 import re
-import warnings
-import zipfile
+import subprocess
+import sys
+import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, time
 from itertools import islice
 from pathlib import PurePath
 
-import charset_normalizer
-import openpyxl
+import msgspec
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext as _
 
+from rules import workbook
+
 MAX_BYTES = 4 * 2**20
-MAX_UNPACKED_BYTES = 24 * 2**20
-MAX_ELEMENTS = 1_000_000
 MAX_ROWS = 200_000
 MAX_CELLS = 1_000_000
-ENCODINGS = ["utf_8", "gb18030", "utf_16"]
+MAX_FILLED_CELLS = 300_000  # Each is an object in the worker's memory.
+UNICODE, GBK = ["utf_8", "utf_16"], "gb18030"
+# Never accepted, since any bytes pass for it. It is a candidate so that Müller isn't taken for GBK's M黮ler.
+WESTERN = "cp1252"
+CLEAR_LEAD = 0.1  # In charset_normalizer's measure of how garbled a reading looks.
 SEPARATORS = ",;\t|"
 # A spreadsheet would run these. Apostrophes count, so that the one we add can be told from the user's own.
 FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
 
-# Its warnings quote cells, and would reach the log.
-warnings.filterwarnings("ignore", module="openpyxl")
+_one_workbook_at_a_time = threading.Lock()
 
 Rows = list[list[str]]
 TitledRow = tuple[str, list[str]]  # With its sheet's title.
@@ -63,7 +65,7 @@ def read_sheets(name: str, data: bytes) -> dict[str, Rows]:
     if reader is None:
         raise ValidationError(_("Save the file as .xlsx, .csv or .txt."))
     sheets: defaultdict[str, Rows] = defaultdict(list)
-    cell_count = 0
+    cell_count = filled_count = 0
     for row_count, (title, row) in enumerate(reader(data), 1):
         cell_count += len(row)
         if row_count > MAX_ROWS or cell_count > MAX_CELLS:
@@ -72,6 +74,9 @@ def read_sheets(name: str, data: bytes) -> dict[str, Rows]:
                 % {"rows": MAX_ROWS, "cells": MAX_CELLS}
             )
         cells = [cell.strip() for cell in row]
+        if (filled_count := filled_count + len(cells) - cells.count("")) > MAX_FILLED_CELLS:
+            message = _("The file has over %(cells)d filled cells. Delete the columns that aren't needed.")
+            raise ValidationError(message % {"cells": MAX_FILLED_CELLS})
         while cells and not cells[-1]:
             cells.pop()
         sheets[title].append(cells)
@@ -86,11 +91,17 @@ def write_csv(rows: Iterable[Sequence[str]]) -> bytes:
 
 
 def _decode(data: bytes) -> str:
-    # With only these to choose from, a file that decodes is right however odd its text looks.
-    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=10).best()
-    if match is None or "\0" in str(match):
-        raise ValidationError(_("The file isn't UTF-8 or GBK text. Save it as “CSV UTF-8” or as .xlsx."))
-    return str(match)
+    from charset_normalizer import from_bytes  # Most workers never read a file.
+
+    readings = from_bytes(data, cp_isolation=[*UNICODE, GBK, WESTERN], threshold=10)
+    likely = [r for r in readings if r.encoding in UNICODE] or [
+        r for r in readings if r.chaos <= readings[0].chaos + CLEAR_LEAD
+    ]
+    if len(likely) != 1 or likely[0].encoding == WESTERN or "\0" in str(likely[0]):
+        raise ValidationError(
+            _("The file's encoding isn't UTF-8, and isn't clearly GBK. Save it as “CSV UTF-8” or as .xlsx.")
+        )
+    return str(likely[0])
 
 
 def _text_rows(data: bytes) -> Iterator[TitledRow]:
@@ -122,40 +133,14 @@ def _separator(text: str) -> str:
 
 
 def _xlsx_rows(data: bytes) -> Iterator[TitledRow]:
-    try:
-        if _is_too_large(zipfile.ZipFile(io.BytesIO(data))):
-            raise ValidationError(_("The workbook is too large once unpacked. Split it, or save it as CSV."))
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-        for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-            sheet.reset_dimensions()  # Some programs declare a range that hides rows.
-            for row in sheet.iter_rows(values_only=True):
-                yield sheet.title, [_cell_text(value) for value in row]
-    except ValidationError:
-        raise
-    except Exception:  # openpyxl has no exception tree: a damaged file raises whatever its parsers raise.
+    with _one_workbook_at_a_time:
+        # Its warnings and errors quote cells, so they must not reach the log.
+        command = [sys.executable, "-P", workbook.__file__]
+        reader = subprocess.run(command, input=data, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    if reader.returncode == workbook.UNREADABLE:
         raise ValidationError(
             _("This isn't a readable .xlsx workbook. Remove any password, and save it again.")
-        ) from None
-
-
-def _is_too_large(archive: zipfile.ZipFile) -> bool:
-    size = elements = 0
-    for member in archive.infolist():
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise zipfile.BadZipFile  # No spreadsheet writes the other methods, and zipfile can't meter them.
-        member.file_size = MAX_UNPACKED_BYTES + 1  # Measure it: the declared size may be a lie.
-        xml = archive.open(member).read(MAX_UNPACKED_BYTES + 1 - size)
-        size += len(xml)
-        # Bytes aren't enough: openpyxl spends hundreds on each element, and far more on a style.
-        elements += (xml.count(b"<") - xml.count(b"</")) * (10 if member.filename == "xl/styles.xml" else 1)
-        if size > MAX_UNPACKED_BYTES or elements > MAX_ELEMENTS:
-            return True
-    return False
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    return "" if value is None else str(value)
+        )
+    if reader.returncode:
+        raise ValidationError(_("The workbook is too large once unpacked. Split it, or save it as CSV."))
+    return (msgspec.json.decode(line, type=TitledRow) for line in io.BytesIO(reader.stdout))

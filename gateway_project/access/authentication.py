@@ -2,6 +2,7 @@
 
 import hmac
 from functools import cache
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -12,14 +13,16 @@ from rest_framework.request import Request
 from gateway_project.access.caller import DEFAULT, MASKED_TOKEN_CALLER, REVEAL_TOKEN_CALLER, Caller, scopes
 from gateway_project.access.directory import KEY_PREFIX, directory
 from gateway_project.access.hashing import keyed_hash, token_digest
-from gateway_project.access.signed import verifier_for
 from gateway_project.errors import GatewayError
+
+if TYPE_CHECKING:
+    from gateway_project.access.signed import Verifier
 
 
 async def prepare(request: HttpRequest) -> None:
     """Fetch the signing key that the request's JWT needs, if we lack it. DRF can't wait for that."""
     if settings.JWT_JWKS_URL and _is_jwt(token := _bearer_token(request)):
-        await verifier_for(settings.JWT_JWKS_URL).prepare(token, token_digest(token))
+        await _verifier().prepare(token, token_digest(token))
 
 
 class CallerAuthentication(BaseAuthentication):
@@ -52,6 +55,13 @@ def _ticket_id(request: HttpRequest) -> str:
     return header.encode("latin-1").decode(errors="replace").strip()
 
 
+def _verifier() -> "Verifier":
+    # PyJWT and cryptography are large, and a gateway with no identity provider never needs them.
+    from gateway_project.access import signed
+
+    return signed.verifier_for(settings.JWT_JWKS_URL)
+
+
 def _is_jwt(token: str) -> bool:
     return token.count(".") == 2
 
@@ -78,7 +88,7 @@ def _environment_callers(masked_token: str, reveal_token: str) -> list[tuple[str
 
 
 def _signed_caller(request: Request, token: str, digest: str, ticket: str) -> Caller:
-    identity = verifier_for(settings.JWT_JWKS_URL).identify(token, digest)
+    identity = _verifier().identify(token, digest)
     entry_point = identity.caller.entry_point
     # Only an entry point that exists may reach the audit and the metrics. An empty one is refused.
     release = request.parser_context["view"].release

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rules import tables
+from rules.workbook import MAX_UNPACKED_BYTES
 
 ROWS = [["项目", "负责人"], ["北极星", "张伟, 李娜"], [], ["Polaris", "陶喆"]]
 
@@ -40,6 +41,21 @@ def with_sheet(change, declared_size=None):
 def test_csv_as_people_save_it(encoding, newline, separator):
     text = '项目|负责人|/北极星|"张伟, 李娜"/||/ Polaris |陶喆/'.replace("|", separator).replace("/", newline)
     assert tables.read_rows("名单.CSV", text.encode(encoding)) == ROWS
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Müller", "Zürich\nKöln", "Größe\nStraße", "Promoção", "O’Brien\nHélène", "Atlas\n" * 2000 + "Söder"],
+    ids=lambda text: ascii(text[-12:]),
+)
+def test_a_western_file_is_not_taken_for_gbk(text):
+    with pytest.raises(ValidationError, match="CSV UTF-8"):
+        tables.read_rows("a.csv", text.encode("cp1252"))
+    assert tables.read_rows("a.csv", text.encode()) == [[line] for line in text.split("\n")]
+
+
+def test_utf_8_that_looks_odd_is_still_utf_8():
+    assert tables.read_rows("a.txt", "A–Z".encode()) == [["A–Z"]]
 
 
 def test_a_title_does_not_hide_the_separator():
@@ -78,16 +94,17 @@ def test_a_wrong_declared_range_hides_no_rows():
         ("a.csv", lambda: b"a" * (tables.MAX_BYTES + 1), "over 4 MB"),
         ("a.txt", lambda: b"\n" * (tables.MAX_ROWS + 1), "rows"),
         ("a.csv", lambda: b"," * tables.MAX_CELLS, "cells"),
+        ("a.csv", lambda: b"a," * (tables.MAX_FILLED_CELLS + 1), "filled cells"),
         ("a.csv", lambda: b'a,b\nc,"d\ne,f\n', "quotation mark"),
-        ("a.csv", lambda: workbook(ROWS), "isn't UTF-8 or GBK"),
+        ("a.csv", lambda: workbook(ROWS), "isn't UTF-8"),
         ("a.xlsx", lambda: workbook(ROWS, ROWS), "Several sheets"),
         ("a.xlsx", lambda: b"a,b", "readable"),
         ("a.xlsx", lambda: with_sheet(lambda xml: xml[:-40]), "readable"),
         ("a.xlsx", lambda: with_sheet(lambda xml: b'<!DOCTYPE w [<!ENTITY a "a">]>' + xml), "readable"),
-        ("a.xlsx", lambda: with_sheet(lambda xml: xml + b" " * tables.MAX_UNPACKED_BYTES), "too large"),
-        ("a.xlsx", lambda: with_sheet(lambda xml: xml + b" " * tables.MAX_UNPACKED_BYTES, 100), "too large"),
+        ("a.xlsx", lambda: with_sheet(lambda xml: xml + b" " * MAX_UNPACKED_BYTES), "too large"),
+        ("a.xlsx", lambda: with_sheet(lambda xml: xml + b" " * MAX_UNPACKED_BYTES, 100), "readable"),
         ("a.xlsx", lambda: with_sheet(lambda xml: xml.replace(b"</row>", b"<c/>" * 400_000)), "too large"),
-        ("a.xlsx", lambda: with_sheet(lambda xml: xml.replace(b'<row r="4"', b'<row r="999999999"')), "rows"),
+        ("a.xlsx", lambda: with_sheet(lambda xml: xml.replace(b'<row r="4"', b'<row r="300000"')), "rows"),
     ],
 )
 def test_a_file_that_cannot_be_read_gets_its_cause(name, make, cause):

@@ -7,8 +7,6 @@ from django.core.checks import WARNING, run_checks
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from gateway_project.access.jwks import SigningKeys
-from gateway_project.access.redis_buckets import RedisBuckets
 from gateway_project.errors import GatewayError
 from gateway_project.golive.report import Result, check
 
@@ -66,7 +64,10 @@ def services_answer(_nothing: None, result: Result) -> None:
 
 
 async def _ask_services(result: Result) -> None:
+    # Each client is imported only where it is set, since a worker that runs this page keeps it.
     if settings.JWT_JWKS_URL:
+        from gateway_project.access.jwks import SigningKeys
+
         keys = SigningKeys(settings.JWT_JWKS_URL)
         await keys.load()
         if not keys.reachable:
@@ -76,6 +77,8 @@ async def _ask_services(result: Result) -> None:
         else:
             result.note(_("The identity provider publishes a usable key."))
     if settings.REDIS_URL:
+        from gateway_project.access.redis_buckets import RedisBuckets
+
         buckets = RedisBuckets(settings.REDIS_URL)
         try:
             await buckets.take("go-live", 0)

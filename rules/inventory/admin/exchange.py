@@ -23,7 +23,9 @@ class ExchangePages(InventoryAdmin):
 
     @page("xlsx", permissions.VIEW, detail=False)
     def export_xlsx(self, request: HttpRequest) -> HttpResponse:
-        return _download(exporting.as_xlsx(overview()), "xlsx", XLSX)
+        from rules.inventory.sheets.xlsx import as_xlsx  # openpyxl is large, and most workers never need it.
+
+        return _download(as_xlsx(overview()), "xlsx", XLSX)
 
     @page("record", permissions.VIEW, detail=False)
     def record(self, request: HttpRequest) -> HttpResponse:

@@ -1,24 +1,16 @@
 """For each entry point: a row for its record, one for each source field, and one for each data class."""
 
-import io
 from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
-from openpyxl import Workbook
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Font, PatternFill
-from openpyxl.utils import get_column_letter
-from openpyxl.worksheet._write_only import WriteOnlyWorksheet
 
 from rules import tables
-from rules.inventory.cells import Cell, State
+from rules.inventory.cells import Cell
 from rules.inventory.gaps import Gap, gaps_of, is_reviewed
 from rules.inventory.models.entry_point import RECORD_FIELDS
 from rules.inventory.overview import Overview, Row
 from rules.inventory.policy import SETTING_LABELS, describe_value
 from rules.inventory.sheets.columns import headings
-
-COLOURS = {State.REPLACE: "D3F0DA", State.BLOCK: "D6E4FA", State.NOT_ONBOARDED: "FDE7C2"}
 
 
 def table(view: Overview) -> Iterator[list[str]]:
@@ -32,23 +24,6 @@ def table(view: Overview) -> Iterator[list[str]]:
 
 def as_csv(view: Overview) -> bytes:
     return tables.write_csv(table(view))
-
-
-def as_xlsx(view: Overview) -> bytes:
-    book = Workbook(write_only=True)
-    lines = table(view)
-    sheet = _sheet(book, _("Inventory"), next(lines))
-    for line in lines:
-        sheet.append([_text(sheet, value) if value else None for value in line])
-
-    matrix = _sheet(book, _("Live now"), [_("Entry point"), *(each.label for each in view.classes)])
-    fills = {state: PatternFill("solid", fgColor=COLOURS.get(state, "E8E8E8")) for state in State}
-    for row in view.rows:
-        cells = [_text(matrix, str(cell.state.label), fill=fills[cell.state]) for cell in row.cells]
-        matrix.append([_text(matrix, row.point.slug), *cells])
-    saved = io.BytesIO()
-    book.save(saved)
-    return saved.getvalue()
 
 
 def _lines(row: Row) -> Iterator[dict[str, str]]:
@@ -96,22 +71,3 @@ def _class_remarks(cell: Cell, gaps: list[Gap]) -> Iterator[str]:
 
 def _awaiting(change: str) -> str:
     return _("Awaiting approval: %(change)s.") % {"change": change}
-
-
-def _sheet(book: Workbook, title: str, header: list[str]) -> WriteOnlyWorksheet:
-    sheet = book.create_sheet(title)
-    sheet.freeze_panes = "B2"
-    for number in range(1, len(header) + 1):
-        sheet.column_dimensions[get_column_letter(number)].width = 22
-    sheet.append([_text(sheet, heading, font=Font(bold=True)) for heading in header])
-    return sheet
-
-
-def _text(sheet: WriteOnlyWorksheet, value: str, **styles: object) -> WriteOnlyCell:
-    cell = WriteOnlyCell(sheet, value)
-    cell.data_type = "s"  # openpyxl takes a leading = for a formula.
-    if tables.FORMULA.match(value):
-        cell.quotePrefix = True  # So does Excel, once someone edits the cell.
-    for name, style in styles.items():
-        setattr(cell, name, style)
-    return cell

@@ -14,10 +14,10 @@ from rules.inventory.changes import FIELD, field_value, values_of
 from rules.inventory.gaps import open_gaps
 from rules.inventory.models import DataClass, EntryPoint, Proposal
 from rules.inventory.overview import overview
-from rules.inventory.sheets import exporting, importing
+from rules.inventory.sheets import exporting, importing, xlsx
 from tests.rules.inventory.helpers import RECORD, approve_all, edit, make_live, make_ready, point
 
-EXPORTS = {"a.csv": exporting.as_csv, "a.xlsx": exporting.as_xlsx}
+EXPORTS = {"a.csv": exporting.as_csv, "a.xlsx": xlsx.as_xlsx}
 NOTHING = importing.Plan([], {})
 
 
@@ -101,7 +101,7 @@ def test_formulas_stay_text():
     assert csv.startswith("\ufeff".encode())
     assert b"\"'=HYPERLINK(" in csv
     assert b",'@customer.card," in csv
-    book = openpyxl.load_workbook(io.BytesIO(exporting.as_xlsx(overview())))
+    book = openpyxl.load_workbook(io.BytesIO(xlsx.as_xlsx(overview())))
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.value]
     assert {cell.data_type for cell in cells} == {"s"}
     assert any(cell.value.startswith("=HYPERLINK") for cell in cells)
