@@ -29,7 +29,8 @@ class Plan:
 
     @cached_property
     def changes(self) -> dict[str, list[int | None]]:
-        before = self.base.versions if self.base else {}
+        # Not from the base, which may be damaged.
+        before = dict(Rule.objects.exclude(live=None).values_list("slug", "live__number"))
         pairs = {slug: [before.get(slug), self.numbers.get(slug)] for slug in sorted(before | self.numbers)}
         return {slug: pair for slug, pair in pairs.items() if pair[0] != pair[1]}
 

@@ -1,13 +1,13 @@
 """Publishing and rolling back."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from django.db.models import F
 from django.utils.translation import gettext as _
 
 from masking.rule import CREDENTIAL
-from rules import evaluation, plans
+from rules import evaluation, plans, release_format
 from rules.access import PUBLISH, Actor, require
 from rules.errors import Refused, ReleaseError
 from rules.inventory.snapshot import snapshot
@@ -24,9 +24,18 @@ def next_release() -> Plan:
 def rollback_to(target: Release) -> Plan:
     base = Release.objects.first()
     candidates = RuleVersion.objects.filter(state=State.APPROVED).values_list("pk", "rule__slug", "number")
-    keys = [pk for pk, slug, number in candidates if target.versions.get(slug) == number]
+    wanted = _versions_in(target)
+    keys = [pk for pk, slug, number in candidates if wanted.get(slug) == number]
     versions = {v.rule.slug: v for v in RuleVersion.objects.filter(pk__in=keys).select_related("rule")}
     return Plan(base, versions, plans.classifications_of(base))
+
+
+def _versions_in(release: Release) -> Mapping[str, int]:
+    """The digest covers the content and not the index, so the index only stands in for damaged content."""
+    try:
+        return {rule.id: rule.version for rule in release_format.rules_of(release)}
+    except ReleaseError:
+        return release.versions if isinstance(release.versions, dict) else {}
 
 
 def publish(user: Actor | None, reason: str) -> Release:

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, TypeVar
 
 from django import forms
@@ -17,6 +16,9 @@ from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
+from masking.detect import Ruleset
+from masking.pack import builtin_rules
+from masking.rule import CREDENTIAL
 from rules import live
 from rules.access import require
 from rules.errors import Refused, ReleaseError
@@ -53,9 +55,12 @@ class ReasonForm(forms.Form):
 
     def clean_reason(self) -> str:
         reason: str = self.cleaned_data["reason"]
-        with suppress(ReleaseError):  # A damaged release must not stop the publish that replaces it.
-            if credentials_in(reason, live.current().ruleset):
-                raise ValidationError(_("This holds a credential. Take it out, and rotate it if it is real."))
+        try:
+            ruleset = live.current().ruleset
+        except ReleaseError:  # A damaged release must not stop the publish that replaces it.
+            ruleset = Ruleset([rule for rule in builtin_rules() if rule.data_class == CREDENTIAL])
+        if credentials_in(reason, ruleset):
+            raise ValidationError(_("This holds a credential. Take it out, and rotate it if it is real."))
         return reason
 
 
@@ -132,13 +137,8 @@ class PagesAdmin(admin.ModelAdmin):
         return self.render(request, template, title, **shown, **context)
 
 
-class WorkflowAdmin(PagesAdmin):
+class ReadOnlyAdmin(PagesAdmin):
     """Nothing changes through the stock forms or the stock delete, not even for a superuser."""
-
-    def changelist_view(
-        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
-    ) -> HttpResponse:
-        return super().changelist_view(request, {"title": capfirst(self.opts.verbose_name_plural)})
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -148,6 +148,13 @@ class WorkflowAdmin(PagesAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return False
+
+
+class WorkflowAdmin(ReadOnlyAdmin):
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        return super().changelist_view(request, {"title": capfirst(self.opts.verbose_name_plural)})
 
 
 def posted(request: HttpRequest) -> tuple[Any, Any]:

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from rules import access, home, release_format
+from rules import access, home, live
 from rules.admin.base import url_of
 from rules.admin.rule_list import ATTENTION
 from rules.errors import ReleaseError
@@ -54,12 +54,11 @@ def release(request: HttpRequest) -> Iterator[Item]:
     if count := RuleVersion.objects.filter(awaits_release=True).count():
         text = ngettext("Publish %(count)s approved version", "Publish %(count)s approved versions", count)
         yield Item(text % {"count": count}, url)
-    if live := Release.objects.first():
-        try:
-            if release_format.entry_points_of(live) != snapshot():
-                yield Item(_("Publish the changes to the inventory"), url)
-        except ReleaseError:
-            yield Item(_("The live release is damaged. Publish again to replace it."), url, attention=True)
+    try:
+        if live.current().entry_points != snapshot():
+            yield Item(_("Publish the changes to the inventory"), url)
+    except ReleaseError:
+        yield Item(_("The live release is damaged. Publish again to replace it."), url, attention=True)
 
 
 @home.register

@@ -8,14 +8,20 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from rules import access, release_format, releases
+from rules import access, live, release_format, releases
 from rules.admin.base import WorkflowAdmin, page, url_of
 from rules.errors import ReleaseError
 from rules.inventory.policy import EntryPolicy, differences
+from rules.inventory.serving import serving
 from rules.models import Release, RuleVersion
 from rules.templatetags.governance import who, why
 
 _DONE = _("Done. Every worker serves the new release within two seconds.")
+_ROLLBACK = _("The rules go back to the versions in that release. Classifications stay as they are.")
+_ROLLBACK_FROM_DAMAGE = _(
+    "The rules go back to the versions in that release. The live release is damaged, so classifications "
+    "come from the inventory, with any approved changes that were waiting."
+)
 
 
 def _rule_changes(changes: Mapping[str, list[int | None]]) -> list[dict[str, Any]]:
@@ -71,6 +77,8 @@ class ReleaseAdmin(WorkflowAdmin):
         previous = Release.objects.filter(number__lt=release.number).first()
         is_live = not Release.objects.filter(number__gt=release.number).exists()
         try:
+            if is_live:
+                live.current()  # It may be readable, and yet not compile.
             inventory, damaged = _inventory_changes(previous, release_format.entry_points_of(release)), False
         except ReleaseError:
             inventory, damaged = [], True
@@ -111,9 +119,7 @@ class ReleaseAdmin(WorkflowAdmin):
             request,
             target,
             title=_("Roll back to release %(number)s") % {"number": target.number},
-            explanation=_(
-                "The rules go back to the versions in that release. Classifications stay as they are."
-            ),
+            explanation=_ROLLBACK if serving().number else _ROLLBACK_FROM_DAMAGE,
             act=lambda reason: releases.roll_back(request.user, target, reason),
             button=_("Roll back"),
             done=_DONE,

@@ -2,10 +2,12 @@
 
 import secrets
 
+from django.db import connection
+
 from masking.rule import Rule as EngineRule
-from rules import approval, drafts, history, live, releases
+from rules import approval, drafts, history, live, release_format, releases
 from rules.drafts import Content
-from rules.models import Rule
+from rules.models import Release, Rule
 
 TOKEN = EngineRule(
     id="token",
@@ -72,6 +74,12 @@ def published(team, **fields):
 def lettered(letter):
     """The fields of a rule that has nothing to do with any other."""
     return {"id": letter.lower(), "pattern": rf"{letter}-\d{{4}}", "samples": (f"<<{letter}-1234>>", "none")}
+
+
+def overwrite(content, digest=None):
+    with connection.cursor() as cursor:
+        values = [content, digest or release_format.digest_of(content), Release.objects.first().number]
+        cursor.execute("UPDATE rules_release SET content = %s, digest = %s WHERE number = %s", values)
 
 
 def found(text):

@@ -7,19 +7,13 @@ from django.db import connection
 
 from masking.compiler import VALIDATORS
 from masking.rule import Action
-from rules import approval, builtin, live, plans, release_format, releases
+from rules import approval, builtin, live, plans, releases
 from rules.admin.base import url_of
 from rules.errors import Refused, ReleaseError
 from rules.inventory.models import EntryPoint
 from rules.models import Release, Rule
 from rules.models.permanent import Immutable
-from tests.rules.support import PHONE, TOKEN, approved, found, lettered, published, served
-
-
-def overwrite(content, digest=None):
-    with connection.cursor() as cursor:
-        values = [content, digest or release_format.digest_of(content), Release.objects.first().number]
-        cursor.execute("UPDATE rules_release SET content = %s, digest = %s WHERE number = %s", values)
+from tests.rules.support import PHONE, TOKEN, approved, found, lettered, overwrite, published, served
 
 
 def at_once(*jobs):
@@ -123,33 +117,6 @@ def test_versions_that_break_each_other_are_refused_together(team):
         releases.publish(team.approver, "go")
     approval.reject(team.approver, wide, "too wide")
     assert releases.publish(team.approver, "go").changes == {"member": [None, 1]}
-
-
-@pytest.mark.parametrize(
-    ("damage", "message"),
-    [
-        (lambda r: overwrite(r.content.replace("1[3-9]", "0[3-9]"), r.digest), "digest"),
-        (lambda r: overwrite(r.content[:-5]), "format"),
-        (lambda r: overwrite(r.content.replace('"format":1', '"format":99')), "format"),
-        (lambda r: overwrite(r.content.replace("1[3-9]", "1[3-9")), "compile"),
-        (
-            lambda r: overwrite(r.content.replace('"data_class":"CREDENTIAL"', '"data_class":"IP"')),
-            "credential",
-        ),
-    ],
-)
-def test_a_damaged_release_is_never_served_and_a_publish_replaces_it(team, damage, message):
-    damage(Release.objects.first())
-    with pytest.raises(ReleaseError, match=message):
-        live.refresh(None)
-    team.approver.client.post(url_of(Release, "publish"), {"reason": "repair"})
-    assert found("13800138000")
-
-
-def test_the_home_page_reports_a_damaged_release(team):
-    overwrite("{}", "0" * 64)
-    page = team.root.client.get("/admin/rules/bench/", follow=True)
-    assert "The live release is damaged" in page.text
 
 
 def test_there_is_nothing_to_serve_before_the_first_install(db):
