@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from masking.addresses.chinese_grammar import (
     ASIDE,
     CHAIN,
+    ESTATE_APART,
     EVIDENCE,
     LEADING_POSTCODE,
     MORE_THAN_DIVISIONS,
@@ -29,7 +30,7 @@ _TO_MARKER = f"[^。!?;{_MARKER}]{{0,14}}+[{_MARKER}]"
 STRETCH = re.compile(
     rf"[{_PLACE}-](?<![0-9]元)"  # Not a price.
     r"(?:(?<=[0-9]-)(?=[0-9]{1,2}-[0-9]{3,4}(?![0-9]))|(?<=[0-9A-Za-z一二三四五六七八九十][^-])"
-    r"|(?<=小[区區]|[花家][园園]|公寓|大[厦廈])"
+    r"|(?<=小[区區]|[花家][园園]|公寓|大[厦廈])|(?<=[区區])(?=[^。!?;,]{0,14}[0-9])"
     rf"|(?<![号號-])(?=[^。!?;,]{{0,8}}[0-9]|{_TO_MARKER}))"
     rf"(?:{_TO_MARKER}){{0,60}}+(?=({_NEAR}{{0,26}}))"
 )
@@ -81,6 +82,8 @@ def _name_start(tags: str, floor: int, marker: int) -> int | None:
     if STARTS_WITH_DIVISION.match(tags, marker):
         postcode = LEADING_POSTCODE.search(before) if before[-1:] in "0 " else None
         return floor + (postcode.start() if postcode else len(before))
+    if tags[marker] in "BG" and (estate := ESTATE_APART.search(before)):
+        return floor + estate.start()
     outside = before.rstrip("nvua01=HBFGLQTREO-")
     name = before[len(outside) :]
     cued = "k" in outside[-3:]

@@ -18,11 +18,16 @@ LINK = "|".join(
         rf"{PLAIN}{{0,16}}+(?:[PDpdQTRrEOL]|(?<=[0a1])[HBFG])",
         rf"(?={PLAIN}{{0,20}}+[ HBFG]){NAME}{{0,16}}?(?:(?<=0) )?(?:[PDpdQTRrEOL]|{NUMBERED})",
         # Past a blank or a comma the sentence may have resumed, so only a further part continues the chain.
-        rf"(?<=[PDpdQTR])[ ,]{{1,3}}(?!u){NAME}{{0,10}}?(?:[PDpdQTRr]|=E|{NUMBERED})",
+        rf"(?<=[PDpdQTR])[ ,]{{1,3}}(?!u){NAME}{{0,10}}?(?:E?[PDpdQTRr]|=E|{NUMBERED})",
         r"(?:[nv]{1,4}+(?=a))?[0a-]{0,8}+(?=[ ,])(?:"
         r"(?:,0{1,4}){0,4}[ ,]{1,3}[0a1-]{1,8} ?(?:=*[BFGQ]|=*H(?![xkuv]))"
-        rf"| {{1,3}}(?!u){NAME}{{2,10}}?(?:=[EO]|[TRE](?=[a1]?[01])|{NUMBERED})"
+        rf"| {{1,3}}(?!u)(?:{NAME}|(?<=n)[EO]){{2,10}}?"
+        rf"(?:=[EOL]|[TRE](?= ?[a1]?[01])|F(?= ?0)|E(?= [an])|{NUMBERED})"
+        r"| nE(?=[0E])"
         r"|,{1,2} ?[nva=pd]{2,8}[ETR](?=[0a1-]{1,5}=*[HBFGQ]|a?000))",
+        # The rest of a name or a number, and then a numbered part: 望京SOHO T3 B座, 22号之二 301单元.
+        r"[nv1]{0,4}+[a0]{0,8}+(?: [a0]{1,6}+){1,3}=*[BF]",
+        r"(?<=[DQTR])[nv]{0,6}+ [nv]{2,8}+ ?0{1,3}-0{3,4}(?![0-])",  # 吴中区 保利居上 32-1502
         rf"{BRACKET}(?=[0a1]{{1,5}}=*[HBF])",
         r"(?<=[DQTREH])j(?:[0a1]{1,4}=*B|[nv=1dp]{2,6}R(?=0))",  # 阳光花园的3栋
     ]
@@ -35,7 +40,8 @@ CHAIN = re.compile(
 )
 
 TAIL = re.compile(
-    r"(?=[^x.kj:])(?:[ -]?a{0,2}-?0[0a-]{0,14}(?<!-)(?![0a])|,a?0{3,4}(?![^,.]))?"  # A bare room number.
+    # A bare room number or letter.
+    r"(?=[^x.kj:])(?:[ -]?a{0,2}-?0[0a-]{0,14}(?<!-)(?![0a])|(?:,a?0{3,4}|(?<=F) a)(?![^,.]))?"
     # A shop or a company. One that opens with an ordinary word has to end the clause.
     rf"(?P<name>-?(?:(?:[na1=HBFG]|(?<=[dp-])v){NAME}{{1,13}}(?<![-u])"
     rf"|a|[nv1]{NAME}{{0,9}}(?![^,.) ])))?"
@@ -45,6 +51,8 @@ TAIL = re.compile(
 # In a list, a second address starts again from a division or a road.
 NEXT_ADDRESS = re.compile(r"[0HBF]([ ,]*[,u][ ,]*|(?<!B) +)(?==*[PDp]|[n=v1d]{2,8}R0)")
 STARTS_WITH_DIVISION = re.compile(r"P|(?<!nnnn==)D|p[ -]?=*[PDpd]")
+# Longer than the name of a person, and a blank before its building: 融创玖樟台 3期.
+ESTATE_APART = re.compile(r"(?<![nvu])n[nv]{3,7} [0a]{1,3}$")
 LEADING_POSTCODE = re.compile(r"(?<![0a-])(?:000|0{5,6}) ?$")  # As in Taiwan.
 
 ASIDE = re.compile(r"\(.*?\)")  # 如家酒店(北京牡丹园店) is no address, so brackets are no evidence.

@@ -7,7 +7,9 @@ from masking.addresses.latin_grammar import ADDRESS, EVIDENCE
 from masking.addresses.latin_seeds import stretches
 from masking.addresses.latin_tags import TOKEN, tag
 
-COMPLETE = re.compile(r"[456ipCA]")
+COMPLETE = re.compile(r"[456ipCA]|(?<=C)n")
+# Tags don't tell these two letters from a word. Years and sizes are left out: 2024 US, 1080 HD.
+DUTCH_POSTCODE = re.compile(r", ?(?!19|20|10[028])[1-9][0-9]{3} [A-Z]{2} ['’A-Z]")
 CUE = re.compile(r"(?:(?P<strong>k[xXc]?)|c):?/{0,2}$")
 
 
@@ -23,6 +25,9 @@ def find(text: str, start: int, end: int, threshold: float) -> Iterator[tuple[in
             position = max(last, first + 1)
             cue = CUE.search(tags, first - 5, first)
             points = 0 if cue is None else 4 if cue.lastgroup else 2
-            if last - first > 1 and EVIDENCE.reaches(threshold, tags[first:last], points):
+            found, written = tags[first:last], "".join(tokens[first:last]).lstrip()
+            if "n,4" in found and DUTCH_POSTCODE.search(written):
+                points += 1
+            if len(found) > 1 and EVIDENCE.reaches(threshold, found, points):
                 stop = left + len("".join(tokens[:last]))
-                yield stop - len("".join(tokens[first:last]).lstrip()), stop
+                yield stop - len(written), stop

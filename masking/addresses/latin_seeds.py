@@ -7,7 +7,7 @@ from itertools import product
 
 from ahocorasick_rs import BytesAhoCorasick
 
-from masking.addresses.latin_tags import STREET_ENDINGS, WORDS
+from masking.addresses.latin_tags import COUNTIES, EIRCODE_LETTERS, STREET_ENDINGS, WORDS
 
 LEAD, LONGEST = 90, 240  # How far an address may reach before and after a seed.
 CUE_ROOM = 9
@@ -37,7 +37,7 @@ def outline(text: str) -> bytes:
 
 
 def _seeds() -> dict[bytes, tuple[int, int]]:
-    """Each seed, with how far before and after it a digit must stand."""
+    """Each seed, with how far before and after it a digit must stand. With 0 and 0, it is enough alone."""
     reach = {"S": (36, 5), "P": (8, 36), "C": (24, 0), "G": (0, 6)}
     reach |= dict.fromkeys("Ts", (28, 0)) | dict.fromkeys("OB", (0, 3))
     seeds = {f" {word} ": reach[tag] for word, tag in WORDS.items() if tag in reach and word[0] != "*"}
@@ -45,15 +45,18 @@ def _seeds() -> dict[bytes, tuple[int, int]]:
     with_digit = [f" {word}{gap}0000" for word, tag in WORDS.items() if tag in "Ae" for gap in (" ", ", ")]
     with_digit += [f" {state} 00000" for state in ("ct", "de", "la", "ne")]  # Tagged as other words.
     with_digit += [f" {word} 0" for word in ("apt", "apartment", "flat", "unit", "suite", "room")]
-    with_digit += ["0 f ", " hao "]
+    with_digit += ["0 f "]
     # A house number, a postcode and the first letter of a town; then British and Canadian postcodes.
     gaps, codes = (" ", ", "), ("00000", "0000", "000 00", "00 000", "0000 000")
     with_digit += map("".join, product("0", gaps, codes, gaps, string.ascii_lowercase))
+    with_digit += map("".join, product([", "], codes, " ", string.ascii_lowercase))
+    with_digit += map("".join, product(" ", EIRCODE_LETTERS, ("00", "00 "), EIRCODE_LETTERS))
     for first, second in product(string.ascii_lowercase, repeat=2):
         with_digit += [f"0{first} 0{second}0 ", f"0{first}0{second}0 "]
         if first + second not in NUMBER_SUFFIXES:
             with_digit += [f" 0{first}{second} ", f"00{first}{second} "]
     seeds |= dict.fromkeys(with_digit, (0, 0))
+    seeds |= {f" {word} {county} ": (0, 0) for word in ("co", "co.", "county") for county in COUNTIES}
     seeds |= dict.fromkeys((" address ", " lives at ", " live at "), (0, 30))
     return {outline(seed): distances for seed, distances in seeds.items()}
 
@@ -73,7 +76,7 @@ def stretches(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
             continue
         before, after = REACH[seed]
         digit = view.rfind(ZERO, first - before if first - before > covered else covered, last + after)
-        if digit < 0:
+        if digit < 0 and (before or after):
             continue
         seed_start, seed_end = start + first, start + max(last - 2, digit)
         left = max(seed_start - LEAD, start)

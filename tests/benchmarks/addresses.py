@@ -30,6 +30,8 @@ REPEATED = [
         "A1 1AA ",
         "1 st\n",
         "1 Oak St; ",
+        "Co. Cork, ",
+        "Aa 1, 1, 1, 1000 ",
     ),
 ]
 
