@@ -4,8 +4,9 @@ import itertools
 import secrets
 import sqlite3
 import threading
+import time
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import httpx
 import psycopg
@@ -29,6 +30,7 @@ class Sent:
     may_reveal: bool
     has_credential: bool
     response: httpx.Response | None = None
+    began: float = field(default_factory=time.monotonic)
 
     @property
     def outcome(self):
@@ -65,11 +67,11 @@ class Load:
             self._every_reply_has_its_row()
 
     def wait_for(self, outcome, times=3 * CLIENTS):
-        """Returns once that many ordinary tickets in a row have had that outcome, and gives those."""
-        start = len(self.sent)
+        """Returns once that many new, ordinary tickets in a row have had that outcome, and gives those."""
+        start = time.monotonic()
 
         def streak():
-            latest = [sent for sent in self.sent[start:] if not sent.has_credential][-times:]
+            latest = [sent for sent in self.sent if sent.began > start and not sent.has_credential][-times:]
             return len(latest) == times and all(sent.outcome == outcome for sent in latest) and latest
 
         return wait_until(streak, PATIENCE)

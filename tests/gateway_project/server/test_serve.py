@@ -23,6 +23,7 @@ def test_nodes_that_start_together_on_an_empty_database_install_one_release(upst
 
     assert nodes[0].shell("from rules.models import Release; print(Release.objects.count())") == "1"
     assert len(nodes[0].audit_rows()) == 3
+    assert not [path for path in tmp_path.glob("*.sqlite3") if path.stat().st_mode & 0o077]
 
 
 def test_workers_stop_when_their_supervisor_is_killed(start_gateway):
