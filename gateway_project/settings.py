@@ -57,6 +57,7 @@ METRICS_TOKEN = env.text("METRICS_TOKEN")
 _user_data = env.text("XDG_DATA_HOME", "~/.local/share")
 DATA_DIR = env.folder("GATEWAY_DATA_DIR", f"{_user_data}/pii-gateway")
 SECRET_KEY = env.secret_key("SECRET_KEY", DATA_DIR)
+SECRET_KEY_IS_GENERATED = not env.text("SECRET_KEY")
 SECRET_KEY_FALLBACKS = env.words("SECRET_KEY_FALLBACKS")
 AUDIT_HASH_KEY = env.text("AUDIT_HASH_KEY", SECRET_KEY)
 DATABASES = {"default": env.database("DATABASE_URL", DATA_DIR / "gateway.sqlite3")}
