@@ -23,7 +23,7 @@ _ISSUED = re.compile(
     rb"|(?:6\d|5[06-8]|81|9[45789])\d{14,17}"  # UnionPay, Discover, Maestro, national schemes
 )
 _NEW_ENERGY = "ABCDEFGHJK"
-_VERSION = re.compile(r"(?!10\.)1?\d\.1?\d\.[12]?\d\.\d+|\d+\.0\.0\.0")
+_VERSION = re.compile(r"(?!10\.)1?\d\.1?\d\.[12]?\d\.\d+|\d+\.0\.0\.0|(?!10\.)\d\d?\.\d\d?\.0\.0")
 
 
 def _digits(value: str) -> bytes:
@@ -51,7 +51,7 @@ def resident_id(value: str) -> bool:
 
 
 def iban_checksum(value: str) -> bool:
-    number = value.replace(" ", "").replace("-", "")
+    number = "".join(filter(str.isalnum, value))
     return bool(mod_97_10.is_valid(number[4:] + number[:4]))
 
 

@@ -23,6 +23,7 @@ VALIDATORS: dict[str, Callable[[str], bool]] = {
     "secret": passwords.is_secret,
     "password_statement": statements.states_password,
     "password_aside": statements.sets_password_aside,
+    "password_column": statements.has_password_column,
     "secret_statement": statements.states_secret,
     "token_assignment": statements.assigns_token,
 }

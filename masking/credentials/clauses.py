@@ -11,7 +11,7 @@ from masking.credentials.words import word_set
 REACH = 120  # Characters between the word for a secret and its value.
 
 _QUOTED_END = re.compile(r""""[^"]+"$|(?<!\w)'[^']+'$|`[^`]+`$|[「『【][^「『【]+[」』】]$""", re.ASCII)
-_BEFORE_VALUE = re.compile(r"""[^!-~](?!$)|(?<![!-~])[:()=]|[a-z)]:|["`,]""")
+_BEFORE_VALUE = re.compile(r"""[^!-~](?!$)|(?<![!-~])(?:[:()=]|--)|[a-z)]:|(?:ecret|[Kk]ey|oken)\(|["`,]""")
 _CLAUSE_BREAK = re.compile(r"[,;。\n]|[.!?](?![a-z\d])| (?:and|but|so|because|then) | - |但是?|然后|可是")
 
 _OTHER_SUBJECT = re.compile(
@@ -21,7 +21,7 @@ _OTHER_SUBJECT = re.compile(
     r"|zip|postcode|address|hint|label|prefix|e\.?g|example|like|such|public|idempotency|coupon|promo"
     r"|voucher|handle|ssid|browser|device|job|build|session)\b"
     r"|_id|[号號]|上限|额度|价格|费|[证验惠换请件]码|错误|报错|提[示醒]|通知|代码|订单|工单|手机|电话|用户名|金额|余额"
-    r"|时间|日期|版本|长度|链接|指纹|哈希|名称|昵称|机型|地址|比如|例如|不能|不要|不可|公钥",
+    r"|时间|日期|版本|长度|链接|指纹|哈希|名称|昵称|[机模]型|地址|比如|例如|不能|不要|不可|公钥",
     re.ASCII,
 )
 _LAST_WORDS = re.compile(r"(?:\b(?:[a-z]+ )?[a-z]+|[一-鿿]{1,4})\W*$", re.ASCII)
@@ -43,13 +43,14 @@ _NO_NOUN_FOLLOWS = re.compile(
 )
 
 _POINTS_BACK = word_set("""
-    a actually again also always am as at back be been before believe below both changed chose correct created
-    current currently customer default definitely did enter entered entering first following follows full gave
-    generated go got had has have he here i im in initial is it its just keep know last latest ll log logging
-    login m made me mine my new now of ok okay old one or original pasted picked please pretty previous put
-    really remember reset right s second set she should sign still sure temp temporary that the then they
-    think this to tried try trying type typed typing updated use used user using value ve was we were which
-    whole will with yeah yes you your
+    a actually again also always am as at back be been before believe below both changed chose correct
+    created current currently customer default definitely did emailed enter entered entering first following
+    follows full gave generated given go got had has have he her here him i im in initial is issued it its
+    just keep know last latest ll log logging login m made me mine my new now of ok okay old one or original
+    pasted picked please pretty previous provided put really received remember reset right s second set she
+    should sign still sure temp temporary texted that the them then they think this to told tried try trying
+    type typed typing updated use used user using value ve was we were which whole will with yeah yes you
+    your
 """)
 _POINTS_BACK_ZH = re.compile(
     r"[我你您他她们的地得了是为就也还都又再才新旧老原本来先现在目当之以前后刚初始默认临时正确一直应该好像记"

@@ -53,6 +53,9 @@ _OTHER_VALUE = re.compile(
     | (?:iphone|ipad(?:os)?|ios|android|macos|win|windows|pixel|mate|nova|redmi|reno|galaxy|wifi)
       \d\d?(?:pro|max|plus)*$
     | (?:chrome|firefox|safari|edge|ubuntu|centos|python|java|excel|office|outlook)(?!123)[\d.]+$
+    # An algorithm.
+    | (?:(?:aes|sha|rsa|hmac|pbkdf|sm|md|tls|wpa|fido)-?(?:[1-5]|128|192|256|384|512|1024|2048|4096)?(?:-|$))+
+      (?:gcm|cbc|psk)?$
     | n/a$ | [a-z]+'(?:s|t|re|ve|ll|d|m)$
     """,
     re.VERBOSE | re.IGNORECASE,

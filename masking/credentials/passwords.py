@@ -16,9 +16,14 @@ from masking.credentials.words import (
 _OPENING_QUOTES = "\"'`「『【"
 _CLOSING_QUOTES = "\"'`」』】"
 _NEXT_FIELD = re.compile(r"[&;,](?!\w*(?:pass|pwd))[a-z_ ]{3,30}[=:].*|</\w+>.*", re.IGNORECASE)
+_WRAPPED = re.compile(r"\*\*([^*]+)\*\*|\(([^()]+)\)|([^({\[]+)[)}\]]+|<((?=.*\d{3})[A-Za-z\d]+)>")
 _WORDS = re.compile(r"[^\W\d]+(?:[-/',.(]+[^\W\d]+)*[!?*]*")
 _MOBILE = re.compile(r"\+?(?:86)?1[3-9]\d{9}|\+\d+|(?!12345)\d{10,}|\d{3,4}-\d{3,8}(?:-\d{4})?")
-_BUSINESS_ID = re.compile(r"0x[\da-fA-F]+|#?[A-Z]{1,6}(?:-[A-Z]*\d+)+|[A-Z]{2,4}\d{7,}|[A-Z_]+=.*")
+_BUSINESS_ID = re.compile(
+    r"0x[\da-fA-F]+|#?[A-Z]{1,6}(?:-[A-Z]*\d+)+|[A-Z_]+=.*"
+    r"|[A-Z]{2,4}(?!(?:19\d|200)\d[01]\d[0-3]\d$)\d{7,}"  # Initials and a birthday are a password.
+)
+_CHINESE_PASSWORD = re.compile(r"[^\x00-\x7f码碼错误号败常]{2,6}\d{3,8}")
 _HAS_A_SYMBOL_ANYWAY = re.compile(
     r".*@.*\.[A-Za-z]{2}|(?i:order|ticket|case|ref|invoice|item|issue|no\.?)#|[A-Z]{0,3}[#$][\d-]+$"
     r"|[A-Z\d-]+!+$|\d+[%*]|[@#][\w-]+$|root@"
@@ -31,7 +36,7 @@ def bare(value: str) -> str:
     if value[:1] in _OPENING_QUOTES:
         return value[1:].rstrip(_CLOSING_QUOTES).strip()
     value = _NEXT_FIELD.sub("", value).rstrip(".,;:?'\\").lstrip(",;:?")
-    if wrapped := re.fullmatch(r"\*\*([^*]+)\*\*|\(([^()]+)\)|([^({\[]+)[)}\]]+", value):
+    if wrapped := _WRAPPED.fullmatch(value):
         return wrapped[wrapped.lastindex or 0]
     return value
 
@@ -142,7 +147,7 @@ def _mostly_unusual(words: list[str]) -> bool:
 def _is_phrase(text: str) -> bool:
     """Quoted words are a password unless they read as a label or a message."""
     if re.search(r"[\u3000-\u9fff]", text):
-        return False
+        return bool(_CHINESE_PASSWORD.fullmatch(text))
     words = text.lower().split()
     content = [word.strip(".,!") for word in words if word not in FUNCTION_WORDS]
     return not SECRET_NOUNS.intersection(split_words(text)) and _mostly_unusual(content)

@@ -13,7 +13,13 @@ from masking.credentials.clauses import (
     points_back,
     split_value,
 )
-from masking.credentials.passwords import bare, is_form_password, is_strong_password, is_unannounced_password
+from masking.credentials.passwords import (
+    bare,
+    is_form_password,
+    is_password,
+    is_strong_password,
+    is_unannounced_password,
+)
 from masking.credentials.shapes import changes_case_often, split_words
 from masking.credentials.tokens import LONGEST_KEY, is_mixed_case_key, is_token
 from masking.credentials.words import word_set
@@ -29,8 +35,12 @@ _LEFT_TO_OTHER_RULES = re.compile(r"""pin(?: code)?(?: is)?[ :"]*$|[@/=][!-~]*:$
 _PREPOSITION = re.compile(r"\b(?:to|as|with|now|still)\W*$")
 _SETS_OR_USES = re.compile(r"\b(?:chang|set|reset|updat|tried|try|log|sign|is\b|was\b|it's)(?!.* sen[dt])")
 _ANNOUNCES = re.compile(r"(?:key|token|secret|钥|令牌) ?(?:is|was|[是为:=])\W*$")
-_OBJECT_ID = re.compile(r"(?:job|req|task|run|msg|evt|org|user|order|trace|chatcmpl|pi|pm|ch|cus|sub)[_-]")
+_OBJECT_ID = re.compile(
+    r"(?:job|req|task|run|msg|evt|org|user|order|trace|chatcmpl|pi|pm|ch|cus|sub)[_-]|(?i:id)[\da-f-]+$"
+)
 _LOST = re.compile(r"forg[oe]t|reset|lost|忘|找回|重置|丢|不记得")
+_CELL_BREAK = re.compile(r"[|,;\t]")
+_COLUMN_TITLE = re.compile(r'[ "]*(?:password|passwd|pwd|(?:初始|登录)?密[码碼])[ "]*', re.IGNORECASE)
 _YEAR = re.compile(r"20[12]\d")
 _ENCODED_FILE = re.compile(r"[a-z\d+/]{28}|\b[as]k[+/]\S{4}")  # Base64 spells `key` by chance.
 _NOT_A_SECRET_KIND = word_set("""
@@ -101,6 +111,14 @@ def assigns_token(assignment: str) -> bool:
     text = bare("".join(value))
     # In `key="SmtpPassword"` the value is the name of a setting.
     return _is_secret_kind(name) and not text.endswith(("Password", "Secret")) and is_token(text)
+
+
+def has_password_column(table: str) -> bool:
+    """A header, and rows whose cell under `password` holds one."""
+    header, *rows = (_CELL_BREAK.split(line.strip()) for line in table[: 4 * LONGEST_KEY].splitlines())
+    columns = [number for number, title in enumerate(header) if _COLUMN_TITLE.fullmatch(title)]
+    cells = (row[column].strip() for row in rows if len(row) == len(header) for column in columns)
+    return any(" " not in cell and is_password(cell) for cell in cells if cell)
 
 
 def _only_points_somewhere(head: str) -> bool:

@@ -57,6 +57,12 @@ _REMARKS = word_set("""
     windows10 windows11 wonky word work works worse worst worthless wpa2 wpa3 written wrong yeah
 """)
 
+# Programs that keep a password or ask for one.
+_PRODUCTS = word_set("""
+    bitwarden dashlane excel firefox foxmail github gitlab keepass keychain lastpass microsoft okta safari
+    steam teams
+""")
+
 # The words of which placeholders and variable names are made.
 SECRET_NOUNS = word_set("""
     apikey credential credentials creds key pass passcode passphrase passwd password passwords pin pw pwd
@@ -74,7 +80,7 @@ COMMON_PASSWORDS = word_set("""
     monkey opensesame princess qazwsx qwerty qwertyuiop sunshine superman swordfish trustno woaini zxcvbnm
 """)
 
-_PROSE = FUNCTION_WORDS | _REMARKS | NAMING_WORDS
+_PROSE = FUNCTION_WORDS | _REMARKS | _PRODUCTS | NAMING_WORDS
 _PROSE_FORM = re.compile(
     r".{3}(?:ed|ing|[^f]ly|[ai]ble|ive|ful|less|ous|ional|[ts]ions?|ments?|[ao]ry)$"
     r"|^(?:non|un|in|im|ir|mis|dis).{3,}(?:[ae]nt|ic|al|ate|ar|ct)$"
