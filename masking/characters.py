@@ -1,5 +1,6 @@
 """Folds each character to its plain form, one for one, as an array of code points."""
 
+import codecs
 import sys
 import unicodedata
 from itertools import chain
@@ -42,18 +43,30 @@ def _plain(character: str) -> int:
     return ord(folded if len(folded) == 1 else character)
 
 
-def _table() -> Codes:
-    table = np.arange(sys.maxunicode + 1, dtype=np.uint32)
-    foldable = list(_FOLDABLE)
-    table[foldable] = [_plain(chr(code)) for code in foldable]
-    table[[*map(ord, _BLANK_LETTERS), *_VARIATION_SELECTORS, *range(0xE0000, 0xE0080)]] = INVISIBLE
-    for plain, forms in _LOOKALIKES.items():
-        table[list(map(ord, forms))] = ord(plain)
-    table[0x300:0x340] += _ACCENT
-    return table
+def _changes() -> Codes:
+    """The bits that turn each code into its plain form. Zeros that are never written take no memory."""
+    forms = {code: plain for code in _FOLDABLE if (plain := _plain(chr(code))) != code}
+    blank = chain(map(ord, _BLANK_LETTERS), _VARIATION_SELECTORS, range(0xE0000, 0xE0080))
+    forms |= dict.fromkeys(blank, INVISIBLE)
+    forms |= {ord(form): ord(plain) for plain, lookalikes in _LOOKALIKES.items() for form in lookalikes}
+    forms |= {code: forms.get(code, code) + _ACCENT for code in range(0x300, 0x340)}
+    changes = np.zeros(max(forms) + 2, np.uint32)  # The last stands for all higher codes.
+    changes[list(forms)] = [code ^ plain for code, plain in forms.items()]
+    return changes
 
 
-PLAIN = _table()
+_CHANGES = _changes()
+
+
+def plain_code(character: str) -> int:
+    return ord(character) ^ int(_CHANGES[min(ord(character), len(_CHANGES) - 1)])
+
+
+def plain_codes(text: str) -> Codes:
+    codes = np.frombuffer(codecs.utf_32_le_encode(text)[0], np.uint32)
+    plain: Codes = _CHANGES.take(codes, mode="clip")
+    plain ^= codes
+    return plain
 
 
 def compose(codes: Codes) -> None:
@@ -69,9 +82,5 @@ def compose(codes: Codes) -> None:
                 codes[letter + 1 : place + 1] = CONTINUED
 
 
-def to_codes(text: str) -> Codes:
-    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
-
-
 def to_text(codes: Codes) -> str:
-    return str(codes.data, "utf-32-le")
+    return codecs.utf_32_le_decode(codes.data, "strict", True)[0]

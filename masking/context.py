@@ -127,10 +127,6 @@ class Context:
         return before, first, last
 
     def _label_length(self, data: bytes, start: int) -> int:
-        # RE2 reads a pattern that ends in $ backwards, so most texts are ruled out within a few bytes.
-        before = data[start - REACH if start > REACH else 0 : start]
-        if self._label is None or self._label(ANYWHERE, before, 0, len(before))[0][0] < 0:
-            return 0
         before, first, last = self._last_cue(data, start)
         return (
             len(before) - first
@@ -139,6 +135,10 @@ class Context:
         )
 
     def labels(self, data: bytes, start: int) -> bool:
+        # RE2 reads a pattern that ends in $ backwards, so most texts are ruled out within a few bytes.
+        before = data[start - REACH if start > REACH else 0 : start]
+        if self._label is None or self._label(ANYWHERE, before, 0, len(before))[0][0] < 0:
+            return False
         return self._label_length(data, start) > 0
 
     def supports(self, data: bytes, start: int, end: int) -> bool:

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from masking.characters import CONTINUED, PLAIN, Codes
+from masking.characters import CONTINUED, Codes, plain_code
 
 _BYTE = r"%(?:25){0,2}"
 _TAIL = rf"{_BYTE}[89ab][0-9a-f]"
@@ -15,6 +15,7 @@ _PERCENT = re.compile(
 )
 _BACKSLASH = re.compile(r"\\\\{0,3}(?:u[0-9a-fA-F]{4}|x[2-7][0-9a-fA-F]|[nrt/\"'@])")
 _ENTITY = re.compile(r"&(?:amp;){0,2}(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]{2,14});")
+_HAS_SIGN = re.compile(r"[%\\&]").search
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 
 Escape = tuple[int, int, str]
@@ -66,11 +67,11 @@ def unescape(text: str, codes: Codes) -> bool:
         for start, end, character in read(text) if sign in text else ():
             if len(character) == 1 and character != "\0":
                 # Half a surrogate pair is half an emoji, which is part of no value.
-                codes[start] = 0xFFFD if "\ud800" <= character <= "\udfff" else PLAIN[ord(character)]
+                codes[start] = 0xFFFD if "\ud800" <= character <= "\udfff" else plain_code(character)
                 codes[start + 1 : end] = CONTINUED
                 found = True
     return found
 
 
 def is_escaped(spelling: str) -> bool:
-    return any(sign in spelling and any(read(spelling)) for sign, read in _READERS)
+    return _HAS_SIGN(spelling) is not None and any(any(read(spelling)) for _, read in _READERS)

@@ -12,6 +12,7 @@ _CHUNK = 1 << 14  # Bounds the matches held at once, and the time for which the 
 _MATCHES_PER_BYTE = 8
 _BYTES_PER_AUTOMATON = 1 << 15  # Building one holds the GIL too.
 _SHORT_SEARCH = 1 << 16  # Entries times bytes. Up to here, building an automaton costs more than it saves.
+_SHORT_ENTRY = 256  # Without an automaton, an entry that overlaps itself is read again at each place.
 # The first byte of a wide character, but for those of Chinese and Japanese, which have no letter case.
 MAY_HAVE_CASE = re.compile(rb"[\xc2-\xe2\xea-\xf4]").search
 
@@ -48,7 +49,7 @@ class Lexicon:
 
 def find_once(entries: Collection[bytes], data: bytes) -> Iterable[Found]:
     """For entries that serve one text."""
-    if len(entries) * len(data) > _SHORT_SEARCH:
+    if len(entries) * len(data) > _SHORT_SEARCH or max(map(len, entries), default=0) > _SHORT_ENTRY:
         return Lexicon(entries).find(data)
     found = []
     for entry in entries:

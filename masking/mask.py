@@ -1,7 +1,9 @@
 """One request, from its messages to their masked texts: block, resolve, replace."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from types import MappingProxyType
 
 import msgspec
@@ -16,6 +18,8 @@ from masking.normalize import SEPARATOR, View
 from masking.overlaps import covering, resolve
 from masking.rule import CREDENTIAL, Action, Rule
 from masking.vault import Vault
+
+_REPLACE = Action.REPLACE  # Reading a member from an enum is slow.
 
 
 class Masked(msgspec.Struct):
@@ -48,7 +52,7 @@ def mask(
     candidates = ruleset.values(view)
     exposed: list[Candidate] = []
     blocked: list[Candidate] = []
-    if special := {name: action for name, action in actions.items() if action != Action.REPLACE}:
+    if special := {name: action for name, action in actions.items() if action != _REPLACE}:
         # Set aside before overlaps are resolved, so that they can't shield another class.
         exposed = [c for c in candidates if special.get(c[2].data_class) == Action.NOT_ONBOARDED]
         blocked = [c for c in candidates if special.get(c[2].data_class) == Action.BLOCK]
@@ -82,22 +86,22 @@ def _replace(view: View, found: list[Candidate]) -> Masked:
     masked = Masked([], Vault(), {}, {}, [])
     data, hits, key, placeholder = view.data, masked.hits, Keys().key, masked.vault.placeholder
     starts, ends = view.source_spans([c[0] for c in found], [c[1] for c in found])
-    index = offset = 0
+    remaining = zip(starts, ends, found, strict=True)
+    done = offset = 0
     for message in view.messages:
         pieces: list[str] = []
         findings, position, limit = [], 0, offset + len(message)
-        while index < len(found) and starts[index] < limit:
-            first, last, rule, _ = found[index]
-            start, end = starts[index] - offset, ends[index] - offset
+        for start, end, (first, last, rule, _) in islice(remaining, bisect_left(starts, limit) - done):
+            start, end = start - offset, end - offset
             spelling = message[start:end]
             escaped = view.has_escapes and is_escaped(spelling)
-            token = placeholder(rule.data_class, key(rule, data[first:last]), spelling, escaped)
-            pieces += (message[position:start], token)
+            pieces.append(message[position:start])
+            pieces.append(placeholder(rule.data_class, key(rule, data[first:last]), spelling, escaped))
             findings.append(Finding(start, end, rule))
             hits[rule.id] = hits.get(rule.id, 0) + 1
             position = end
-            index += 1
-        masked.texts.append("".join(pieces) + message[position:])
+        pieces.append(message[position:])
+        masked.texts.append("".join(pieces))
         masked.findings.append(findings)
-        offset = limit + len(SEPARATOR)
+        done, offset = done + len(findings), limit + len(SEPARATOR)
     return masked

@@ -11,7 +11,7 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from masking.characters import CONTINUED, INVISIBLE, PLAIN, Codes, compose, to_codes, to_text
+from masking.characters import CONTINUED, INVISIBLE, Codes, compose, plain_codes, to_text
 from masking.dictation import join_digits
 from masking.errors import ScanError
 from masking.escapes import unescape
@@ -30,7 +30,7 @@ class View:
         self.messages = list(map("".join, messages))
         self.source = SEPARATOR.join([message.replace("\0", "\1") for message in self.messages])
         try:
-            codes = PLAIN.take(to_codes(self.source))
+            codes = plain_codes(self.source)
         except UnicodeEncodeError:
             codes = None  # The error holds the text, so it must not become the context of ours.
         if codes is None:
@@ -40,7 +40,7 @@ class View:
         self._characters: Offsets | None = None
 
         self.has_escapes = not literal and unescape(self.source, codes)
-        if self.has_escapes or (len(codes) and codes.max() >= INVISIBLE):
+        if self.has_escapes or (len(codes) and codes[codes.argmax()] >= INVISIBLE):
             compose(codes)
             codes = self._compact(codes)
         self._spell(codes)

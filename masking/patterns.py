@@ -8,7 +8,7 @@ from typing import Any
 import re2
 from re2 import _re2
 
-from masking.characters import INVISIBLE, PLAIN
+from masking.characters import INVISIBLE, plain_code
 from masking.errors import RuleError
 
 Span = tuple[int, int]
@@ -19,7 +19,7 @@ ANYWHERE = _re2.RE2.Anchor.UNANCHORED
 AT_START = _re2.RE2.Anchor.ANCHOR_START
 WHOLE = _re2.RE2.Anchor.ANCHOR_BOTH
 
-_SET_MEMORY = 24 << 20
+_SET_MEMORY = 12 << 20  # A set keeps the states that texts have led to, and starts afresh at this size.
 _GROUP_NAME = re.compile(r"(?<!\\)\(\?P?<(\w+)>")
 _TRIGGER = "(?P<trigger>"
 _ESCAPE_CLASS_OR_BRACKET = re.compile(r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]])*\]|[()]")
@@ -49,7 +49,7 @@ def _encode(source: str) -> bytes:
     """Text is matched in its plain form, so a pattern's full-width characters must be folded too."""
 
     def fold(match: re.Match[str]) -> str:
-        ends = [int(PLAIN[ord(character)]) for character in match[0][::2]]
+        ends = [plain_code(character) for character in match[0][::2]]
         changed = all(ord(old) != new < INVISIBLE for old, new in zip(match[0][::2], ends, strict=True))
         return "-".join(f"\\x{{{code:x}}}" for code in ends) if changed else match[0]
 

@@ -6,6 +6,7 @@ from functools import cache
 from phonenumbers import COUNTRY_CODE_TO_REGION_CODE, PhoneMetadata
 
 _EXTENSION = re.compile(r"(?<=\d)[ ,]*(?:ext|x|#|转|轉|分机|分機)\D*", re.IGNORECASE)
+_PUNCTUATION = b" +-.()"
 _NOT_DIGITS = re.compile(r"\D+")
 _CHINESE_MOBILE = re.compile(r"(?:86|086|0)?(1[3-9]\d{9})")
 _AMERICAN = re.compile(r"1[ .-]?\(?\d{3}[ .)-]{1,2}\d{3}[ .-]\d{4}")
@@ -16,20 +17,31 @@ _MEASURES = re.compile(r"\d\d0 \d\d0 \d{3}0")
 _COUNTRIES = frozenset(map(str, COUNTRY_CODE_TO_REGION_CODE))
 
 
+def _parts(value: str) -> tuple[str, str, str]:
+    """The number as it is written, its digits, and its extension."""
+    digits = value.encode().translate(None, _PUNCTUATION)
+    if digits.isdigit():
+        return value, digits.decode(), ""
+    number, *extension = _EXTENSION.split(value, 1)
+    return number, _NOT_DIGITS.sub("", number), "".join(extension)
+
+
 def split_phone(value: str) -> tuple[str, str, str]:
     """The country code if there is one, the national number without its trunk zero, and the extension."""
     if len(value) == 11 and value[0] == "1" and value.isdigit():
         return "", value, ""
-    number, *extension = _EXTENSION.split(value, 1)
-    digits, country = _NOT_DIGITS.sub("", number), ""
+    number, digits, extension = _parts(value)
+    country = ""
     if "+" in number[:2] or (len(digits) > 10 and _DIALLED_ABROAD.match(number)):
         digits = digits.lstrip("0") if digits[:3] != "011" else digits[3:]
-        country = next((digits[:size] for size in (1, 2, 3) if digits[:size] in _COUNTRIES), "")
+        for size in (3, 2, 1):  # No country's code starts another's.
+            if digits[:size] in _COUNTRIES:
+                country = digits[:size]
     elif _AMERICAN.fullmatch(number):
         country = "1"
     elif mobile := _CHINESE_MOBILE.fullmatch(digits):
         digits = mobile[1]
-    return country, digits[len(country) :].lstrip("0"), "".join(extension)
+    return country, digits[len(country) :].lstrip("0"), extension
 
 
 @cache
@@ -63,8 +75,7 @@ def is_possible_phone(value: str) -> bool:
 
 def is_national_phone(value: str) -> bool:
     """Grouping marks a phone number. Bare digits must fall in an assigned range."""
-    number = _EXTENSION.split(value, 1)[0]
-    national = _NOT_DIGITS.sub("", number)
+    number, national, _ = _parts(value)
     if not national.strip("0"):
         return False
     if national[0] != "0":
@@ -79,5 +90,5 @@ def is_national_phone(value: str) -> bool:
 
 def has_phone_length(value: str) -> bool:
     """Two mobiles typed with nothing between them pass too."""
-    digits = _NOT_DIGITS.sub("", _EXTENSION.split(value, 1)[0])
+    digits = _parts(value)[1]
     return 7 <= len(digits) <= 13 or all(map(_CHINESE_MOBILE.fullmatch, (digits[:11], digits[11:])))

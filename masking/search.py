@@ -39,27 +39,31 @@ class PatternMatcher(Matcher):
     def scan(self, scan: Scan) -> None:
         view, dropped, rule, pattern = scan.view, scan.dropped, self.rule, self._pattern
         data, match, by_start, by_end = view.data, pattern.match, scan.by_start, scan.by_end
-        size, position = len(data), 0
+        size, position, bad_start, value_groups = len(data), 0, self._bad_start, pattern.value_groups
         # A rule that needs a cue jumps from cue to cue. An explanation shows the matches in between too.
         follows_cues = rule.needs_context and dropped is None
         cued_until, spent_until = -1 if follows_cues else size, 0
-        whole_numbers = dropped is None and not view.edges and rule.boundary != "none"
+        whole_numbers = dropped is None and rule.boundary != "none"
+        next_edge = -1 if view.edges else size + 1
         searches, deadline, cue_start, cue_end = 0, 0.0, -1, -1
         while position < size:
             if not (searches := searches + 1) & 255:
                 deadline = self._check_time(deadline, size)
             spans = match(ANYWHERE, data, position, size)
-            first = spans[0][0]
+            first, end = spans[0]
             if first < 0:
                 return
-            start, end = _group(spans, pattern.value_groups) if pattern.value_groups else spans[0]
+            start, end = _group(spans, value_groups) if value_groups else (first, end)
             if start >= end or data[end - 1] == _NEWLINE or data[start] == _NEWLINE:
                 start, end = _inside_message(data, start, end)
                 if start >= end:
                     position = max(spans[0][1], first + 1)
                     continue
-            after_digit = whole_numbers and data[start - 1] in DIGITS and start == first
-            if after_digit and (inside := _INSIDE_NUMBER(data, start)):
+            if start > next_edge:
+                index = bisect_left(view.edges, start)
+                next_edge = view.edges[index] if index < len(view.edges) else size + 1
+            after_digit = whole_numbers and data[start - 1] in DIGITS and start == first and end < next_edge
+            if after_digit and (inside := _INSIDE_NUMBER(data, start, next_edge)):
                 position = max(inside.end(), end - _RETRY_BYTES)  # By far the commonest rejection.
                 continue
             if start > cued_until:
@@ -73,11 +77,11 @@ class PatternMatcher(Matcher):
                     continue
                 cued_until = cue_end + REACH
 
-            if (end in by_end or start in by_start or view.edges) and (
+            if (end in by_end or start in by_start or next_edge <= end) and (
                 claimed := self._claimed(scan, start, end)
             ):
                 position, reason = claimed, Reason.OVERLAP
-            elif self._bad_start(data, start) and not self._may_touch(view, start):
+            elif bad_start(data, start) and not self._may_touch(view, start):
                 position, reason = self._resume(view, first, start, end), BOUNDARY
             else:
                 checked = _group(spans, pattern.checked_groups) if pattern.checked_groups else None

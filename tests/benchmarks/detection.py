@@ -1,4 +1,4 @@
-"""Times detection and masking: python -m tests.benchmarks.detection [typical|scale|repeated]...
+"""Times detection and masking: python -m tests.benchmarks.detection [typical|engine|scale|repeated]...
 
 Every call gets a text of its own, because RE2 builds its automata as it goes and a repeated text flatters it.
 Times are CPU time of one thread. `stall` is the longest that another thread had to wait for the GIL.
@@ -12,9 +12,13 @@ import threading
 import time
 import tracemalloc
 from contextlib import suppress
+from unittest.mock import patch
+
+from msgspec.structs import replace
 
 from gateway_project.loadtest.tickets import ticket
 from masking.detect import Ruleset
+from masking.detectors import load_detector
 from masking.errors import Blocked
 from masking.known import MAX_KNOWN_VALUES, KnownValue
 from masking.mask import mask
@@ -39,10 +43,14 @@ def seconds(ruleset, messages, known=()):
     return time.thread_time() - started
 
 
-def report(name, ruleset, requests, known=()):
+def summarise(name, times):
     """The first half of the requests warms the automata."""
-    times = [seconds(ruleset, messages, known) for messages in requests][len(requests) // 2 :]
+    times = times[len(times) // 2 :]
     print(f"{name:<44}median {statistics.median(times) * 1000:8.3f} ms   max {max(times) * 1000:8.3f} ms")
+
+
+def report(name, ruleset, requests, known=()):
+    summarise(name, [seconds(ruleset, messages, known) for messages in requests])
 
 
 def tickets(size, count):
@@ -55,6 +63,32 @@ def typical():
         report(f"1 KB, {name}", ruleset, tickets(1024, 2000))
         report(f"32 KB, {name}", ruleset, tickets(32 * 1024, 100))
         report(f"1 MiB, {name}", ruleset, tickets(MIB, 4))
+
+
+def engine():
+    """With every rule on, the time outside the name and address detectors."""
+    spent = []
+
+    def timed_detector(name):
+        detect = load_detector(name)
+
+        def timed(text, threshold):
+            started = time.thread_time()
+            spans = detect(text, threshold)
+            spent.append(time.thread_time() - started)
+            return spans
+
+        return timed
+
+    with patch("masking.matchers.load_detector", timed_detector):
+        # Under a version of its own, a rule is compiled anew.
+        ruleset = Ruleset(replace(rule, version=0) for rule in builtin_rules())
+    for kilobytes, count in ((1, 2000), (32, 100)):
+        times = []
+        for messages in tickets(kilobytes * 1024, count):
+            spent.clear()
+            times.append(seconds(ruleset, messages) - sum(spent))
+        summarise(f"{kilobytes} KB, outside the detectors", times)
 
 
 def word(length):
@@ -124,5 +158,6 @@ def repeated():
 
 if __name__ == "__main__":
     sys.setswitchinterval(0.0005)
-    for part in sys.argv[1:] or ("typical", "scale", "repeated"):
-        {"typical": typical, "scale": scale, "repeated": repeated}[part]()
+    parts = {part.__name__: part for part in (typical, engine, scale, repeated)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

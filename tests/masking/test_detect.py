@@ -6,8 +6,9 @@ from masking.compiler import MAX_TERMS
 from masking.detect import Ruleset
 from masking.errors import RuleError, ScanError
 from masking.findings import Reason
+from masking.lexicon import Lexicon, find_once
 from masking.overlaps import resolve
-from tests.masking.engine import pattern_rules, rule, values
+from tests.masking.engine import pattern_rules, rule, shown, values
 
 
 @pytest.mark.parametrize(
@@ -88,6 +89,32 @@ def test_named_groups():
     assert values("id=7 no:8", rule(pattern=r"id=(?P<value>\d)|(?P<other>no):(?P<value>\d)")) == ["7", "8"]
     assert values("18-a 19-b", rule(pattern=r"(?P<checked>\d+)-(?P<value>\w)", validator="luhn")) == ["a"]
     assert values("a-1 b-2", rule(pattern=r"\w(?P<trigger>[-)]\d)")) == ["a-1", "b-2"]
+
+
+def test_a_part_edge_stands_for_the_gap_that_a_trigger_demands():
+    ruleset = Ruleset([rule(pattern=r"(?P<trigger>(?:^|\D)07){0}07\d{4}", boundary="digit")])
+    assert shown("a 071234", ruleset=ruleset) == "a <MEMBER1>"
+    assert shown("5071234", ruleset=ruleset) == "5071234"
+    assert shown(["5", "0", "71234"], ruleset=ruleset) == "5<MEMBER1>"
+
+
+def test_a_value_starts_at_a_part_edge_far_inside_a_number():
+    ruleset = Ruleset([rule(pattern=r"07\d{4}", boundary="digit")])
+    assert shown(["507123455555", "071234"], ruleset=ruleset) == "507123455555<MEMBER1>"
+
+
+@pytest.mark.parametrize("cue", ["Club Card", "club_card", "clubcard", "memberId", "members no.", "member #"])
+def test_each_spelling_of_a_cue_wakes_its_rule(cue):
+    cued = rule(pattern=r"\d{6}", needs_context=True, context_for=("club card", "member #"))
+    assert values(f"{cue} 123456", cued) == ["123456"]
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.sets(st.text("ab", min_size=1, max_size=4).map(str.encode), max_size=5), st.text("ab", max_size=20))
+def test_a_short_search_finds_what_an_automaton_does(entries, text):
+    found = list(find_once(entries, text.encode()))
+    assert sorted(found) == sorted(Lexicon(entries).find(text.encode()))
+    assert [end for *_, end in found] == sorted(end for *_, end in found)
 
 
 def test_a_pattern_may_be_typed_with_chinese_punctuation():
