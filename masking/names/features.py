@@ -16,47 +16,56 @@ FIRST_WORD_GROUP = 4  # The groups before it are names.
 # (length, position): a token is told of the dictionary phrases that start, end or centre on it.
 _PHRASE_VIEWS = ((2, 0), (2, 1), (3, 0), (3, 1), (3, 2), (4, 0), (4, 3))
 _AFFIX_BITS = 11
-_STEP = np.uint64(0xD6E8FEB86659FD93)
+_AFFIX_SHIFT = np.array(64 - _AFFIX_BITS, np.uint64)
+_STEP = np.array(0xD6E8FEB86659FD93, np.uint64)
 
 _SIZES = [SHAPES, 2**_AFFIX_BITS, 2**_AFFIX_BITS] + [PHRASE_CLASSES] * len(_PHRASE_VIEWS)
-_OFFSETS = np.cumsum([0, *_SIZES[:-1]])[:, None]
+_OFFSETS = np.cumsum([0, *_SIZES])[:, None]
 FIRST_TRAIT_ROW = sum(_SIZES)
-FIRST_TRAIT = len(_SIZES)
+PROFILE = len(_SIZES)  # The last feature.
+# The shape, the phrases that start at the token, and the profile.
+QUICK_FEATURES = np.array([0, *(3 + _PHRASE_VIEWS.index((length, 0)) for length in PHRASE_LENGTHS), PROFILE])
 
 
 def phrase_hashes(words: Hashes) -> Hashes:
     """For each phrase length, the hash of the phrase that starts at each token."""
-    padded = np.concatenate([words, np.zeros(len(PHRASE_LENGTHS), np.uint64)])
     phrases = np.empty((len(PHRASE_LENGTHS), len(words)), np.uint64)
     shorter = words
-    for row, length in zip(phrases, PHRASE_LENGTHS, strict=True):
-        shorter = np.add(shorter * _STEP, padded[length - 1 : length - 1 + len(words)], out=row)
+    for row, length in enumerate(PHRASE_LENGTHS):
+        shorter = np.multiply(shorter, _STEP, out=phrases[row])
+        followed = shorter[: 1 - length]
+        followed += words[length - 1 :]
     return phrases
 
 
 @dataclass(frozen=True)
 class Lexicon:
     alphabet: Alphabet
-    words: Table  # A token's traits, as embedding rows.
+    words: Table  # The number of a token's profile.
+    profiles: NDArray[np.uint16]  # Each set of traits that some word has, as embedding rows.
     phrases: Table  # The class of two to four tokens.
 
     def describe(self, tokens: Tokens) -> NDArray[np.intp]:
         """One row a feature, one column a token."""
-        count = len(tokens.starts)
-        features = np.zeros((FIRST_TRAIT + WORD_TRAITS, count), np.intp)
+        words = tokens.hashes[0]
+        count, classes = len(words), self.phrases.get(phrase_hashes(words))
+        features = np.zeros((PROFILE + 1, count), np.intp)
         features[0] = tokens.shapes
-        features[1:3] = tokens.hashes[1:] >> np.uint64(64 - _AFFIX_BITS)
-        classes = self.phrases.get(phrase_hashes(tokens.hashes[0]).ravel()).reshape(-1, count)
+        features[1:3] = tokens.hashes[1:] >> _AFFIX_SHIFT
         for row, (length, position) in enumerate(_PHRASE_VIEWS, 3):
             features[row, position:] = classes[length - 2, : count - position]
-        features[:FIRST_TRAIT] += _OFFSETS
-        features[FIRST_TRAIT:] = self.words.get(tokens.hashes[0]).T
+        features[PROFILE] = self.words.get(words)
+        features += _OFFSETS
         return features
 
-    def is_word(self, text: str) -> bool:
-        """Is this a phrase of the dictionary, and no name?"""
-        words = self.alphabet.cut(text).hashes[0]
-        if len(words) not in PHRASE_LENGTHS:
-            return False
-        whole = phrase_hashes(words)[len(words) - 2, :1]
-        return bool(self.phrases.get(whole)[0] >= FIRST_WORD_GROUP * FREQUENCIES)
+    def dictionary_words(self, text: str) -> list[tuple[int, int]]:
+        """The spans of the dictionary's phrases that are no names. They may overlap."""
+        tokens = self.alphabet.cut(text)
+        starts, ends = tokens.starts.tolist(), tokens.ends.tolist()
+        by_length = self.phrases.get(phrase_hashes(tokens.hashes[0])).tolist()
+        return [
+            (start, end)
+            for length, classes in zip(PHRASE_LENGTHS, by_length, strict=True)
+            for start, end, its_class in zip(starts, ends[length - 1 :], classes, strict=False)
+            if its_class >= FIRST_WORD_GROUP * FREQUENCIES
+        ]

@@ -10,13 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 Hashes = NDArray[np.uint64]
-_SHIFTS = np.array([[44], [24]], np.uint64)
+Slots = NDArray[np.int64]
+_FIRST, _SECOND, _MARK = (np.array(shift, np.uint64) for shift in (44, 24, 8))
 
 
-def _places(hashes: Hashes, size: int) -> tuple[NDArray[np.int64], NDArray[np.uint16]]:
+def _places(hashes: Hashes, size: int) -> tuple[Slots, Slots, NDArray[np.uint16]]:
     """The two slots of each key in a table whose size is a power of two, and its mark."""
-    slots = ((hashes >> _SHIFTS) & np.uint64(size - 1)).view(np.int64)
-    return slots, (hashes >> np.uint64(8)).astype(np.uint16)
+    last = np.array(size - 1)
+    first, second = (hashes >> _FIRST).view(np.int64), (hashes >> _SECOND).view(np.int64)
+    first &= last
+    second &= last
+    return first, second, (hashes >> _MARK).astype(np.uint16)
 
 
 @dataclass(frozen=True)
@@ -27,8 +31,8 @@ class Table:
     @classmethod
     def build(cls, hashes: Hashes, values: NDArray[np.uint16], unknown: int) -> "Table":
         size = 2 ** math.ceil(math.log2(2.1 * len(hashes)))
-        slots, marks = _places(hashes, size)
-        homes, holder = slots.T.tolist(), [-1] * size
+        *slots, marks = _places(hashes, size)
+        homes, holder = np.transpose(slots).tolist(), [-1] * size
         for key in range(len(hashes)):
             slot = homes[key][0]
             for _ in range(500):  # A cycle loses one key, which then reads as unknown.
@@ -43,7 +47,7 @@ class Table:
         return table
 
     def get(self, hashes: Hashes) -> NDArray[np.uint16]:
-        slots, marks = _places(hashes, len(self.marks))
-        slots *= self.marks.take(slots) == marks
-        found: NDArray[np.int64] = np.maximum(slots[0], slots[1])
-        return self.values.take(found, axis=0)
+        first, second, marks = _places(hashes, len(self.marks))
+        first *= (self.marks.take(first) == marks).astype(np.int64)
+        second *= (self.marks.take(second) == marks).astype(np.int64)
+        return self.values.take(np.maximum(first, second, out=first))

@@ -7,7 +7,7 @@ from functools import cache
 from masking.names.features import PHRASE_LENGTHS
 from masking.names.model import Model
 
-BLOCK = 4096
+BLOCK = 7900
 MARGIN = 96  # Context on each side of a block, longer than a name.
 EDGE = "\n" * 3  # The network knows the ends of a text as empty lines.
 # Half a name is a leak, so a name takes in its doubtful neighbours.
@@ -43,20 +43,25 @@ def find_names(text: str, threshold: float) -> list[tuple[int, int]]:
 
 def inside_word(text: str, start: int, end: int) -> bool:
     """Is the span only part of a longer dictionary word, as the name 高峰 is of 高峰期?"""
-    lexicon, longest = _model().lexicon, max(PHRASE_LENGTHS)
+    longest = max(PHRASE_LENGTHS)
+    shift = max(end - longest, 0)
+    nearby = text[shift : start + longest]
     return any(
-        lexicon.is_word(text[left:right])
-        for left in range(max(end - longest, 0), start + 1)
-        for right in range(end, min(left + longest, len(text)) + 1)
-        if right - left > end - start and text[left:right].isalpha()
+        left <= start - shift
+        and end - shift <= right
+        and right - left > end - start
+        and nearby[left:right].isalpha()
+        for left, right in _model().lexicon.dictionary_words(nearby)
     )
 
 
 def _runs(model: Model, window: str, floor: float) -> Iterator[tuple[int, int, float]]:
     """Runs of words in one script and on one line that score over the floor, each with its best score."""
     tokens = model.lexicon.alphabet.cut(window)
-    logits = model.network.logits(model.lexicon.describe(tokens))
+    logits = model.logits(model.lexicon.describe(tokens))
     (inside,) = (logits[:, 0] > floor).nonzero()
+    if not len(inside):
+        return
     columns = inside, tokens.starts.take(inside), tokens.ends.take(inside), logits.take(inside, axis=0)
     first = last = words = 0
     following, best, was_han = -1, -math.inf, False

@@ -1,12 +1,14 @@
 """What the name tagger costs: python -m tests.benchmarks.names"""
 
 import json
+import random
 import time
 import timeit
 import tracemalloc
-from itertools import cycle, islice
+from itertools import cycle
 from pathlib import Path
 
+from gateway_project.loadtest.tickets import ticket as load_test_ticket
 from masking.names import find_names
 from masking.names.model import MODEL_PATH, Model
 
@@ -16,7 +18,8 @@ THRESHOLD = 0.5
 
 def filled(pieces, kilobytes):
     size = kilobytes * 1024
-    return "\n".join(islice(cycle(pieces), size)).encode()[:size].decode(errors="ignore")
+    once = "\n".join(pieces).encode() + b"\n"
+    return (once * (size // len(once) + 1))[:size].decode(errors="ignore")
 
 
 def best_ms(action, calls):
@@ -36,6 +39,7 @@ def main():
     english = [ticket for ticket in tickets if ticket.isascii()]
     chinese = [ticket for ticket in tickets if not ticket.isascii()]
     texts = {
+        "load test tickets": [load_test_ticket(random.Random(1), 2**20)],
         "mixed tickets": [ticket for pair in zip(cycle(english), chinese) for ticket in pair],
         "Chinese tickets": chinese,
         "English tickets": english,

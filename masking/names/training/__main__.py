@@ -6,12 +6,12 @@ from random import Random
 
 import numpy as np
 
-from masking.names.model import MODEL_PATH, Model
+from masking.names.model import MODEL_PATH, save
 from masking.names.training.chinese import Chinese
 from masking.names.training.corpus import Corpus
 from masking.names.training.english import English
-from masking.names.training.examples import batches
-from masking.names.training.fit import fit
+from masking.names.training.examples import batches, judged
+from masking.names.training.fit import FULL, QUICK, fit
 from masking.names.training.grammar import Grammar
 from masking.names.training.lexicon import build_lexicon
 
@@ -19,7 +19,9 @@ from masking.names.training.lexicon import build_lexicon
 def main() -> None:
     parser = argparse.ArgumentParser(description="Train the name tagger on generated text.")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--steps", type=int, default=10000, help="each reads 8,000 fresh characters")
+    parser.add_argument(
+        "--steps", type=int, default=10000, help="for each network; a step reads 8,000 fresh characters"
+    )
     parser.add_argument("--output", type=Path, default=MODEL_PATH)
     options = parser.parse_args()
 
@@ -27,8 +29,10 @@ def main() -> None:
     chinese, english = Chinese(grammar), English(grammar)
     lexicon = build_lexicon(chinese, english)
     examples = batches(Corpus(grammar, chinese, english), lexicon, np.random.default_rng(options.seed))
-    network = fit(examples, int(lexicon.words.values.max()) + 1, options.steps, options.seed)
-    Model(lexicon, network).save(options.output)
+    full = fit(FULL, examples, lexicon.profiles, options.steps, options.seed)
+    lessons = judged(full.reading(lexicon.profiles), examples)
+    quick = fit(QUICK, lessons, lexicon.profiles, options.steps, options.seed)
+    save(options.output, lexicon, quick, full)
 
 
 if __name__ == "__main__":

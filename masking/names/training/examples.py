@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from masking.names.features import FREQUENCIES, Lexicon
+from masking.names.network import Floats, Network
 from masking.names.tokens import MAX_CHARACTERS
 from masking.names.training.corpus import Corpus
 from masking.names.training.lexicon import UNKNOWN_ROW
 
-Example = tuple[NDArray[np.intp], NDArray[np.bool_]]
+Example = tuple[NDArray[np.intp], NDArray[np.bool_] | Floats]
 
 
 def encode(lexicon: Lexicon, marked: str) -> Example:
@@ -29,7 +30,7 @@ def forgetful(lexicon: Lexicon, generator: np.random.Generator) -> Lexicon:
     """A lexicon without some of its rarer entries, because real text has words that no list does."""
     words, phrases = lexicon.words, lexicon.phrases
     # Rare words are those that share one identity row with many others.
-    identity = words.values[:, 0]
+    identity = lexicon.profiles[words.values, 0]
     rare = (np.bincount(identity)[identity] > 100) & (identity != UNKNOWN_ROW)
     lost_words = rare & (generator.random(len(rare)) < 0.06)
     lost_phrases = (phrases.values % FREQUENCIES < 2) & (generator.random(len(phrases.marks)) < 0.15)
@@ -48,3 +49,9 @@ def batches(corpus: Corpus, lexicon: Lexicon, generator: np.random.Generator) ->
         while len(longer := page + corpus.message() + corpus.grammar.draw("gap")) <= MAX_CHARACTERS:
             page = longer
         yield encode(corpus.random.choice(lexicons), page)
+
+
+def judged(teacher: Network, examples: Iterator[Example]) -> Iterator[Example]:
+    """The same text, labelled with a network's probabilities, so that another learns its doubts too."""
+    for features, _ in examples:
+        yield features, (1 + np.tanh(teacher.logits(features) / 2)) / 2

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from masking.names import tokens
 from masking.names.features import (
@@ -135,7 +136,7 @@ def _latin_traits(english: English, chinese: Chinese) -> Iterator[tuple[str, Tra
             )
 
 
-def _word_table(alphabet: Alphabet, chinese: Chinese, english: English) -> Table:
+def _word_table(alphabet: Alphabet, chinese: Chinese, english: English) -> tuple[Table, NDArray[np.uint16]]:
     signs = [*map(chr, range(33, 127)), *"\n\t。、《》【】「」·…¥£€", *("0" * size for size in range(2, 20))]
     entries = [(sign, (sign,) * WORD_TRAITS) for sign in signs if not sign.isalpha()]
     han = sorted(_han_traits(chinese), key=lambda entry: alphabet.folded[ord(entry[0])] != ord(entry[0]))
@@ -145,9 +146,10 @@ def _word_table(alphabet: Alphabet, chinese: Chinese, english: English) -> Table
     for (length, key), its_traits in zip(_hashed(alphabet, words), traits, strict=True):
         if length == 1 and key not in table:
             table[key] = [rows.setdefault(trait, FIRST_TRAIT_ROW + len(rows)) for trait in its_traits]
-    return Table.build(
-        np.array(list(table), np.uint64), np.array(list(table.values()), np.uint16), rows[None]
-    )
+    # The traits of an unknown word sort first, so its profile is number 0.
+    listed = np.array([[UNKNOWN_ROW] * WORD_TRAITS, *table.values()], np.uint16)
+    profiles, numbers = np.unique(listed, axis=0, return_inverse=True)
+    return Table.build(np.array(list(table), np.uint64), numbers[1:].astype(np.uint16), 0), profiles
 
 
 def _phrase_table(alphabet: Alphabet, chinese: Chinese, english: English) -> Table:
@@ -167,5 +169,5 @@ def _phrase_table(alphabet: Alphabet, chinese: Chinese, english: English) -> Tab
 def build_lexicon(chinese: Chinese, english: English) -> Lexicon:
     alphabet = build_alphabet()
     return Lexicon(
-        alphabet, _word_table(alphabet, chinese, english), _phrase_table(alphabet, chinese, english)
+        alphabet, *_word_table(alphabet, chinese, english), _phrase_table(alphabet, chinese, english)
     )

@@ -1,10 +1,23 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+from masking.names.features import QUICK_FEATURES
 from masking.names.model import MODEL_PATH, Model
 from masking.names.table import Table
 
 MODEL = Model.load()
+TICKETS = Path(__file__).parents[2] / "data" / "tickets_dev.jsonl"
+
+
+@pytest.fixture(scope="module")
+def pages():
+    text = "\n".join(json.loads(line)["text"] for line in TICKETS.read_text("utf-8").splitlines())
+    cuts = (MODEL.lexicon.alphabet.cut(text[at : at + 3000]) for at in range(0, len(text), 3000))
+    return [MODEL.lexicon.describe(tokens) for tokens in cuts]
 
 
 def words(text):
@@ -23,6 +36,31 @@ def test_tokens_are_words_numbers_and_single_signs():
 def test_a_word_hashes_alike_in_any_place_case_and_script():
     assert hashes("   JOSÉ 陳 123") == hashes("jose陈987")
     assert len(set(hashes("amy may yam"))) == 3
+
+
+def test_a_shape_tells_kind_length_capitals_and_spaces_apart():
+    texts = ["ab", "abc", "Ab", "AB", "ABc", "Abc", "12", "王", "!", "ab!", "!ab!"]
+    shapes = [MODEL.lexicon.alphabet.cut(text).shapes[-2:][0] for text in texts]
+    assert len(set(shapes)) == len(texts)
+    assert MODEL.lexicon.alphabet.cut("Ab").shapes == MODEL.lexicon.alphabet.cut("  Zé ").shapes
+
+
+def test_where_the_quick_network_is_unsure_the_score_is_that_of_reading_everything(pages):
+    for features in pages:
+        quick = MODEL.quick.logits(features[QUICK_FEATURES])
+        unsure = abs(quick[:, 0]) < 2
+        assert unsure.any()
+        assert np.allclose(MODEL.logits(features)[unsure], MODEL.full.logits(features)[unsure], atol=1e-3)
+
+
+def test_the_quick_network_settles_most_tokens_and_dismisses_hardly_a_name(pages):
+    silent = replace(MODEL, full=replace(MODEL.full, output_bias=np.full(2, np.nan, np.float32)))
+    both, full, settled = (
+        np.concatenate([model.logits(features)[:, 0] for features in pages])
+        for model in (MODEL, MODEL.full, silent)
+    )
+    assert np.isnan(settled).mean() < 0.1
+    assert (both[full > 0] > 0).mean() > 0.98
 
 
 def test_a_table_returns_its_values_and_a_default_for_other_keys():
