@@ -25,6 +25,8 @@ ALPHABETS = {
     "base64": _ALNUM + "+/",
     "base64url": _ALNUM + "-_",
     "dashes": "-",
+    "x": "x",
+    "X": "X",
 }
 
 
