@@ -48,7 +48,7 @@ class Lexicon:
     def describe(self, tokens: Tokens) -> NDArray[np.intp]:
         """One row a feature, one column a token."""
         words = tokens.hashes[0]
-        count, classes = len(words), self.phrases.get(phrase_hashes(words))
+        count, classes = len(words), self.phrases.get(phrase_hashes(words)).astype(np.intp)
         features = np.zeros((PROFILE + 1, count), np.intp)
         features[0] = tokens.shapes
         features[1:3] = tokens.hashes[1:] >> _AFFIX_SHIFT

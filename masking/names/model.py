@@ -49,7 +49,7 @@ class Model:
     def logits(self, features: NDArray[np.intp]) -> Floats:
         """The quick network's scores, but the full one's wherever it is unsure."""
         logits = self.quick.logits(features.take(QUICK_FEATURES, axis=0))
-        inside = logits[:, 0]
+        inside = logits[:, 0].copy()
         (unsure,) = ((inside > _SURELY_NOT) & (inside < _SURELY)).nonzero()
         if len(unsure):
             near = np.zeros(len(logits), np.bool_)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from masking.names.features import PHRASE_LENGTHS
 from masking.names.model import Model
@@ -21,6 +21,7 @@ def _model() -> Model:
     return Model.load()
 
 
+@lru_cache
 def _logit(probability: float) -> float:
     bounded = min(max(probability, 1e-6), 1 - 1e-6)
     return math.log(bounded / (1 - bounded))
@@ -59,13 +60,14 @@ def _runs(model: Model, window: str, floor: float) -> Iterator[tuple[int, int, f
     """Runs of words in one script and on one line that score over the floor, each with its best score."""
     tokens = model.lexicon.alphabet.cut(window)
     logits = model.logits(model.lexicon.describe(tokens))
-    (inside,) = (logits[:, 0] > floor).nonzero()
+    scores, beginnings = logits[:, 0], logits[:, 1]
+    (inside,) = (scores > floor).nonzero()
     if not len(inside):
         return
-    columns = inside, tokens.starts.take(inside), tokens.ends.take(inside), logits.take(inside, axis=0)
+    columns = [column[inside].tolist() for column in (tokens.starts, tokens.ends, scores, beginnings)]
     first = last = words = 0
     following, best, was_han = -1, -math.inf, False
-    for index, start, end, (score, begins) in zip(*(column.tolist() for column in columns), strict=True):
+    for index, start, end, score, begins in zip(inside.tolist(), *columns, strict=True):
         letter = window[start]
         if not letter.isalpha():
             # The dot of 迈克·李 joins two words, but neither starts nor ends a name.
