@@ -57,18 +57,23 @@ def save_all(user: Actor | None, edits: Sequence[Edit], reason: str = "") -> lis
     with exclusive():
         _add_classes(user, [content for content, _base in edits])
         rules = _add_rules(user, [content.rule for content, base in edits if base is None])
-        before = _logged([base for _content, base in edits if base])
+        bases = [base for _content, base in edits if base]
+        _expect_unchanged(bases)
+        before = _logged(bases)
         versions = []
         for content, base in edits:
             version = _draft_after(base) if base else RuleVersion(rule=rules[content.rule.id], number=1)
             version.definition = definition_of(content.rule)
             version.edited_at, version.from_package, version.results = timezone.now(), False, {}
-            if version.pk:
-                version.save()
-            if base and not base.rule.live_id:
+            if base and not base.rule.live_id and version.headline != _headline(base.rule):
                 Rule.objects.filter(pk=base.rule_id, live=None).update(**version.headline)
             versions.append(version)
-        RuleVersion.objects.bulk_create([version for version in versions if not version.pk])
+        RuleVersion.objects.bulk_create(
+            versions,
+            update_conflicts=True,
+            unique_fields=["pk"],
+            update_fields=["definition", "edited_at", "from_package", "results"],
+        )
         drafted = dict(zip(versions, edits, strict=True))
         _add_authors(user, drafted)
         _set_samples(drafted)
@@ -119,9 +124,17 @@ def _add_rules(user: Actor | None, contents: list[EngineRule]) -> dict[str, Rule
     return {rule.slug: rule for rule in rules}
 
 
-def _draft_after(base: RuleVersion) -> RuleVersion:
-    if not base.is_unchanged():
+def _expect_unchanged(bases: list[RuleVersion]) -> None:
+    stored = RuleVersion.objects.filter(pk__in=[base.pk for base in bases])
+    if set(stored.values_list("pk", "state", "edited_at")) != {(b.pk, b.state, b.edited_at) for b in bases}:
         raise Refused(_("Someone changed this version while you were editing. Open it again in a new tab."))
+
+
+def _headline(rule: Rule) -> dict[str, str]:
+    return {"data_class": rule.data_class_id, "description": rule.description}
+
+
+def _draft_after(base: RuleVersion) -> RuleVersion:
     if base.state == State.DRAFT:
         return copy(base)
     return RuleVersion(rule=base.rule, number=history.open_number(base.rule))

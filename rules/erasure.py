@@ -38,7 +38,7 @@ def erase(user: Actor, sample: Sample, reason: str) -> None:
 
 def drop_unused(samples: QuerySet[Sample]) -> None:
     """Samples that only a draft ever held go without a trace."""
-    deleted, _by_model = samples.filter(versions=None).delete()
+    deleted, _by_model = samples.filter(versions=None).only("pk").delete()
     if deleted:
         transaction.on_commit(_after_delete)
 

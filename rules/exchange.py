@@ -16,10 +16,10 @@ from rules.definitions import definition_of
 from rules.diffs import Difference, differences
 from rules.drafts import Content
 from rules.errors import Refused
+from rules.locking import exclusive_in_bulk
 from rules.models import Origin, Rule, RuleVersion, Sample, State
 
 MAX_BYTES = 8 * 2**20
-# One transaction writes the whole pack, and on SQLite audit rows wait for it.
 MAX_RULES = 2000
 MAX_SAMPLES = 30_000
 REASON = "Imported"
@@ -101,7 +101,8 @@ def preview(user: Actor | None, text: str) -> list[Step]:
 
 
 def apply(user: Actor | None, steps: list[Step], reason: str = "") -> list[RuleVersion]:
-    return drafts.save_all(user, [(step.content, step.base) for step in steps], reason or REASON)
+    with exclusive_in_bulk():
+        return drafts.save_all(user, [(step.content, step.base) for step in steps], reason or REASON)
 
 
 def _parse(text: str) -> list[EngineRule]:

@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.utils import quote, unquote
 from django.core.exceptions import ValidationError
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -85,6 +86,22 @@ class PagesAdmin(admin.ModelAdmin):
         own = {url.name for url in urls}  # A page may stand in for a stock one, such as "change".
         return urls + [url for url in super().get_urls() if url.name not in own]
 
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        _refuse_null(*(value for _name, values in request.GET.lists() for value in values))
+        return super().get_changelist_instance(request)
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
+        _refuse_null(object_id)
+        return super().get_object(request, object_id, from_field)
+
+    def response_action(self, request: HttpRequest, queryset: QuerySet) -> Any:
+        try:
+            for key in request.POST.getlist(ACTION_CHECKBOX_NAME):
+                self.opts.pk.clean(key, None)
+        except ValidationError:  # The stock admin would put it in a query unchecked.
+            raise Http404 from None
+        return super().response_action(request, queryset)
+
     def guarded(self, view: Callable[..., HttpResponse], permission: str) -> Callable[..., HttpResponse]:
         def guarded(request: HttpRequest, object_id: str | None = None) -> HttpResponse:
             require(request.user.has_perm(permission))
@@ -155,6 +172,12 @@ class WorkflowAdmin(ReadOnlyAdmin):
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
     ) -> HttpResponse:
         return super().changelist_view(request, {"title": capfirst(self.opts.verbose_name_plural)})
+
+
+def _refuse_null(*values: str) -> None:
+    """PostgreSQL fails a query that holds one."""
+    if any("\0" in value for value in values):
+        raise Http404
 
 
 def posted(request: HttpRequest) -> tuple[Any, Any]:

@@ -11,7 +11,7 @@ from rules.errors import Refused
 from rules.inventory import editing, permissions
 from rules.inventory.changes import Change
 from rules.inventory.models import Proposal
-from rules.locking import exclusive
+from rules.locking import exclusive, exclusive_in_bulk
 
 LOGGED = {
     Proposal.Status.APPROVED: gettext_noop("approved"),
@@ -21,7 +21,7 @@ LOGGED = {
 
 
 def approve(user: Actor, proposals: Sequence[Proposal], reason: str) -> None:
-    with exclusive():
+    with exclusive_in_bulk():
         for seen in proposals:
             proposal = _close(user, seen, Proposal.Status.APPROVED, reason)
             change = Change(proposal.setting, proposal.before, proposal.after)
@@ -29,7 +29,7 @@ def approve(user: Actor, proposals: Sequence[Proposal], reason: str) -> None:
 
 
 def reject(user: Actor, proposals: Sequence[Proposal], reason: str) -> None:
-    with exclusive():
+    with exclusive_in_bulk():
         for seen in proposals:
             _close(user, seen, Proposal.Status.REJECTED, reason)
 

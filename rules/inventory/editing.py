@@ -22,7 +22,7 @@ from rules.inventory.policy import SETTING_LABELS
 from rules.inventory.serving import Serving, serving
 from rules.locking import exclusive
 
-# On SQLite a write holds up audit rows, and so replies. These keep the longest one to about a second.
+# On SQLite a write holds up audit rows, and so replies. These keep it short.
 MAX_AT_ONCE = 300
 MAX_CHANGES = 10_000
 

@@ -1,13 +1,17 @@
+import time
 import tomllib
+from contextlib import nullcontext
 from io import StringIO
+from types import SimpleNamespace
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
+from django.db import connection
 
 from masking.pack import builtin_rules, dump_pack
 from masking.rule import Rule as EngineRule
-from rules import exchange
+from rules import drafts, exchange, locking
 from rules.admin.base import url_of
 from rules.models import Change, Origin, Rule, RuleVersion, State
 from tests.rules.support import MEMBER, credential, draft, lettered, published, served, submitted
@@ -40,6 +44,20 @@ def test_the_export_is_the_live_pack_without_authorised_samples(team):
     assert [table["id"] for table in tables] == ["member", "phone", "token"]
     assert tables[0] == MEMBER | {"owner": "owner", "samples": list(MEMBER["samples"])}
     assert text == manage("export_rules") == team.compliance.client.get(url_of(Rule, "export")).text
+
+
+def test_on_sqlite_an_import_gives_up_before_it_would_fail_requests(team, run_import, monkeypatch):
+    set_samples = drafts._set_samples
+
+    def slowly(drafted):
+        monkeypatch.setattr(locking, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + 3))
+        set_samples(drafted)
+
+    monkeypatch.setattr(drafts, "_set_samples", slowly)
+    holds_up_requests = connection.vendor == "sqlite"
+    with pytest.raises(CommandError, match="hold up requests") if holds_up_requests else nullcontext():
+        run_import(pack({}))
+    assert Rule.objects.filter(slug="member").exists() != holds_up_requests
 
 
 def test_the_real_package_survives_an_export_and_an_import(team, ship):

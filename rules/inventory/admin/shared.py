@@ -1,30 +1,21 @@
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from django.contrib import messages
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponseRedirect
 from django.utils.translation import gettext as _
 
-from rules.admin.base import PagesAdmin, url_of
+from rules.admin.base import ReadOnlyAdmin, url_of
 from rules.inventory.editing import MAX_AT_ONCE, Outcome
 
 Row = TypeVar("Row", bound=Model)
 
 
-class InventoryAdmin(PagesAdmin):
+class InventoryAdmin(ReadOnlyAdmin):
     """Nothing is added, changed or deleted the stock way unless a subclass says so."""
 
     class Media:
         css = {"all": ["inventory/inventory.css"]}
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
 
 def report(request: HttpRequest, outcome: Outcome) -> None:

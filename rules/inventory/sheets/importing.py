@@ -17,7 +17,7 @@ from rules.inventory.models import DataClass, EntryPoint
 from rules.inventory.models.entry_point import MAX_SOURCE_FIELDS
 from rules.inventory.sheets.layout import find_layout
 from rules.inventory.sheets.reading import RowError, Sheet, Wanted
-from rules.locking import exclusive
+from rules.locking import exclusive_in_bulk
 
 PREVIEW_SECONDS = 3600
 
@@ -85,7 +85,7 @@ def unseal(user: Actor, sealed: str) -> Plan:
 
 
 def apply(user: Actor, plan: Plan, reason: str) -> editing.Outcome:
-    with exclusive():
+    with exclusive_in_bulk():
         for code, name in plan.new_classes.items():
             require(user.has_perm(permissions.ADD_CLASS))
             data_class, created = DataClass.objects.get_or_create(code=code, defaults={"name": name})
