@@ -44,6 +44,6 @@ BOUNDARIES = {
     "number": _boundary(_NUMBER_START, _NUMBER_END),
     "code": _boundary(
         rf"{_NUMBER_START}|(?=\w)(?:(?<=[0-9A-Z]-)|(?<=\d[._])|(?<=\d[a-f]-))",
-        rf"{_NUMBER_END}|(?<=\w)(?:[-._]\d|-?[A-Z]{1, 2}(?![A-Za-z])|-[a-f]+\d)",
+        rf"{_NUMBER_END}|(?<=\w)(?:[-._]\d|-[a-f]+\d)",
     ),
 }
