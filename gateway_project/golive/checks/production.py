@@ -4,6 +4,7 @@ import asyncio
 
 from django.conf import settings
 from django.core.checks import WARNING, run_checks
+from django.db import connection
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -32,6 +33,8 @@ def settings_fit(_nothing: None, result: Result) -> None:
             result.fail(f"{message.id}: {message.msg} {message.hint or ''}".strip())
     if "*" in settings.ALLOWED_HOSTS:
         result.fail(_("ALLOWED_HOSTS allows any host. List the gateway's own names."))
+    if connection.vendor == "postgresql" and settings.SECRET_KEY_IS_GENERATED:
+        result.fail(_("SECRET_KEY is not set, so each node makes its own. Give all nodes the same one."))
     for name in ("GATEWAY_MASKED_CALLER_TOKEN", "METRICS_TOKEN"):
         if 0 < len(getattr(settings, name)) < MIN_TOKEN_LENGTH:
             text = _("%(name)s has fewer than %(n)s characters. Use a long random value, or unset it.")

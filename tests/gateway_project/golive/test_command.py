@@ -1,3 +1,4 @@
+import secrets
 from io import StringIO
 
 import pytest
@@ -19,7 +20,11 @@ TRACES = """
 
 
 def test_a_ready_installation_passes_and_is_left_as_it_was(start_gateway, upstream, tmp_path):
-    gateway = start_gateway(GATEWAY_REVEAL_CALLER_TOKEN="", GATEWAY_BEHIND_TLS_PROXY="true")
+    gateway = start_gateway(
+        GATEWAY_REVEAL_CALLER_TOKEN="",
+        GATEWAY_BEHIND_TLS_PROXY="true",
+        SECRET_KEY=secrets.token_hex(32) + secrets.token_urlsafe(),
+    )
     gateway.stop()  # So that any new row is the command's.
     before = gateway.shell(f"    from tests.rules.inventory.helpers import make_ready; make_ready(){TRACES}")
     evidence = tmp_path / "evidence.html"

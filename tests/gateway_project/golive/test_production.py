@@ -1,4 +1,5 @@
 import secrets
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,6 +9,11 @@ from gateway_project.golive.run import run_one
 
 def problems(check):
     return "\n".join(run_one(check, None).problems)
+
+
+@pytest.fixture(autouse=True)
+def chosen_secret_key(settings):
+    settings.SECRET_KEY_IS_GENERATED = False
 
 
 @pytest.fixture
@@ -22,6 +28,14 @@ def test_serving_without_tls_gets_one_remedy():
         problems(production.settings_fit)
         == "Serve behind a TLS proxy, and set GATEWAY_BEHIND_TLS_PROXY=true."
     )
+
+
+@pytest.mark.parametrize(("vendor", "fails"), [("sqlite", False), ("postgresql", True)])
+def test_nodes_that_share_a_database_must_share_a_key(behind_tls, settings, monkeypatch, vendor, fails):
+    monkeypatch.setattr(production, "connection", SimpleNamespace(vendor=vendor))
+    assert problems(production.settings_fit) == ""
+    settings.SECRET_KEY_IS_GENERATED = True
+    assert ("SECRET_KEY" in problems(production.settings_fit)) == fails
 
 
 @pytest.mark.parametrize(
