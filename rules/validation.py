@@ -34,6 +34,8 @@ def problems(content: Content, live: Ruleset, trusted: Collection[str]) -> list[
     """`trusted` samples were checked when they were stored, or come from the package."""
     if found := list(_in_fields(content)):
         return found
+    if credentials_in(content.rule.description, live):  # The change log would keep it for good.
+        return [("description", _("This holds a credential. Take it out, and rotate it if it is real."))]
     rule = replace(content.rule, samples=())
     try:
         own = Ruleset([rule])

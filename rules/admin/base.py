@@ -9,7 +9,7 @@ from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.utils import quote, unquote
 from django.core.exceptions import ValidationError
-from django.db.models import Model, QuerySet
+from django.db.models import Model
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -94,13 +94,13 @@ class PagesAdmin(admin.ModelAdmin):
         _refuse_null(object_id)
         return super().get_object(request, object_id, from_field)
 
-    def response_action(self, request: HttpRequest, queryset: QuerySet) -> Any:
+    def response_action(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         try:
             for key in request.POST.getlist(ACTION_CHECKBOX_NAME):
                 self.opts.pk.clean(key, None)
         except ValidationError:  # The stock admin would put it in a query unchecked.
             raise Http404 from None
-        return super().response_action(request, queryset)
+        return super().response_action(request, *args, **kwargs)
 
     def guarded(self, view: Callable[..., HttpResponse], permission: str) -> Callable[..., HttpResponse]:
         def guarded(request: HttpRequest, object_id: str | None = None) -> HttpResponse:

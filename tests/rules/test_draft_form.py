@@ -92,6 +92,12 @@ def test_a_new_credential_rule_is_proved_with_templates(team):
     assert [result["passed"] for result in version.results.values()] == [True, True]
 
 
+def test_a_description_holds_no_credential(team):
+    page = team.owner.client.post(url_of(Rule, "add"), FORM | {"description": f"like {credential()}"})
+    assert "This holds a credential" in page.text
+    assert not Rule.objects.filter(slug="member").exists()
+
+
 def test_a_reason_holds_no_credential(team):
     version = submitted(team.owner)
     page = team.approver.client.post(url_of(version, "reject"), {"reason": f"misses {credential()}"})
