@@ -11,6 +11,7 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "gateway_project.settings")
     # Requests are small, and BLAS threads would only spin against the event loop.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     os.umask(0o077)  # The database holds samples and sessions, even in a folder that others can read.
     if sys.argv[1:2] != ["demo"]:
         execute_from_command_line(sys.argv)
