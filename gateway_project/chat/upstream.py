@@ -5,7 +5,7 @@ import math
 import re
 import time
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 
 from django.conf import settings
 from django.utils.http import parse_http_date_safe
@@ -17,6 +17,7 @@ from gateway_project.errors import GatewayError
 MAX_REPLY_BYTES = 4 * 1024 * 1024
 # Each token of a stream comes in an envelope of some 300 bytes.
 MAX_STREAM_BYTES = 64 * 1024 * 1024
+END_OF_REPLY_SECONDS = 0.05
 
 
 class Upstream:
@@ -84,11 +85,20 @@ async def _events(reply: outbound.Reply) -> AsyncGenerator[bytes]:
             # Some servers close straight after the last line, without the blank one.
             for data in reader.feed(b"\n\n" if received is None else received):
                 if data.strip() == b"[DONE]":
+                    await _read_to_end(chunks)
                     return
                 yield data
             if received is None:
                 # A reset can look like a clean end, so only [DONE] counts as one.
                 raise GatewayError("upstream_incomplete")
+
+
+async def _read_to_end(chunks: AsyncIterator[bytes]) -> None:
+    """Only a reply that was read to its end leaves its connection for the next call."""
+    with suppress(TimeoutError, outbound.OutboundError):
+        async with asyncio.timeout(END_OF_REPLY_SECONDS):
+            async for _ in chunks:
+                pass
 
 
 def _check_status(reply: outbound.Reply) -> None:

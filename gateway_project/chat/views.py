@@ -33,10 +33,13 @@ class GatewayView(APIView):
         await prepare(http_request)
         # Taken once, so that a publish never changes the rules under a running request.
         self.release = self.call.worker.release
-        request = Request(
-            http_request, authenticators=self.get_authenticators(), parser_context={"view": self}
-        )
-        self.perform_authentication(request)
+        context = {"view": self}
+        request = Request(http_request, authenticators=self.get_authenticators(), parser_context=context)
+        try:
+            self.perform_authentication(request)
+        finally:
+            # DRF puts the request in its own context: a cycle that would keep the caller's key in memory.
+            context.clear()
         caller = request.auth
         assert isinstance(caller, Caller)
         self._record(caller)

@@ -17,12 +17,12 @@ from tests.harness.publishing import MEMBER_NUMBER, PUBLISH
 
 def in_flight():
     with rig.model(delay=3) as model, rig.gateway(model) as gateway:
-        report = run_load(gateway.url, gateway.reveal_token, MODEL, seconds=20, clients=1000)
-        total = report.latency["total"]
+        # All 1,000 connect and send at the same instant, so the first wave sets the P99.
+        run = rig.wrk(gateway.url, gateway.reveal_token, size=rig.KB, clients=1000, seconds=30)
         print(
-            f"1,000 in flight to a 3 s model: {report.requests:,} requests, {report.errors} errors,", end=" "
+            f"1,000 in flight to a 3 s model: {run['requests']:,} requests, {run['errors']} errors,", end=" "
         )
-        print(f"P50 {total.p50:.0f} ms, P99 {total.p99:.0f} ms,", _peak(gateway))
+        print(f"P50 {run['p50']:.0f} ms, P99 {run['p99']:.0f} ms,", _peak(gateway))
 
 
 def large():

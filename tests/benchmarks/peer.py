@@ -16,7 +16,7 @@ from tests.benchmarks import rig
 from tests.gateway_project.access.provider import Provider, sign
 from tests.gateway_project.access.test_served import ISSUE
 
-ROUNDS, SECONDS = 3, 5
+ROUNDS, SECONDS = 5, 3
 SHAPES = [(size, clients) for size in (rig.KB, 32 * rig.KB) for clients in (1, 32)]
 
 
@@ -67,7 +67,7 @@ def main():
                     url, token, _ = targets[name]
                     shape = {"size": size, "clients": clients, "headers": ["X-Ticket-ID: T-1"]}
                     # Untimed: it warms up, and outlasts what the last round left in flight.
-                    rig.wrk(url, token, seconds=2, **shape | {"clients": 1})
+                    rig.wrk(url, token, seconds=1, **shape | {"clients": 1})
                     results.append(rig.wrk(url, token, seconds=SECONDS, **shape))
             for name, results in runs.items():
                 p50, p99, rate = (median(run[field] for run in results) for field in ("p50", "p99", "rate"))

@@ -54,6 +54,7 @@ async def many(gateway):
         while not (await asyncio.wait([running], timeout=5))[0]:
             memory.append(f"{rig.megabytes(gateway.process.pid):.0f}")
     events, elapsed = sum(count for _, count in running.result()), time.monotonic() - began
+    print(f"CPU: {rig.cpu_seconds(gateway.process.pid) / elapsed:.0%} of a core")
     print(f"{STREAMS} streams: {events:,} events in {elapsed:.1f} s; MB every 5 s: {' '.join(memory)}")
 
 

@@ -113,6 +113,11 @@ def test_a_failure_is_one_error_event_with_no_finish_and_no_held_text(gateway, u
     assert "GW_" not in body
 
 
+def test_a_model_that_keeps_the_connection_open_after_done_still_finishes(gateway, upstream):
+    upstream.respond = streams([HELLO, STOP, DONE], then_hang=True)
+    assert text_of(open_stream(gateway)) == "Hello"
+
+
 def test_a_stall_ends_the_stream(gateway, upstream):
     upstream.respond = streams([HELLO], then_hang=True)
     with pytest.raises(openai.APIError) as raised:
