@@ -12,7 +12,7 @@ RANKS = ("P50", "P95", "P99")
 def summary(report: Report) -> str:
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in report.errors_by_kind.items())
     return (
-        f"{report.requests:,} requests of {report.ticket_bytes:,} bytes from {report.clients} clients "
+        f"{report.requests:,} requests of {report.ticket_bytes:,} bytes, {report.clients} at a time, "
         f"in {report.seconds:.1f} s: {report.requests_per_second:,.0f} answered a second, "
         f"{report.errors:,} errors{f' ({kinds})' if kinds else ''}."
     )
