@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from django.db.models import F, Func, Subquery
 
 from masking.detect import Ruleset
+from masking.known import KNOWN_PREFIX
+from masking.rule import Rule
 from rules import release_format
 from rules.errors import ReleaseError
 from rules.inventory.policy import EntryPolicy
@@ -21,9 +23,15 @@ class LiveRelease:
     ruleset: Ruleset
     entry_points: Mapping[str, EntryPolicy]
     digest: str = ""
-    data_classes: Mapping[str, str] = field(default_factory=dict)  # By rule ID.
+    rules: Mapping[str, Rule] = field(default_factory=dict)  # By ID.
     shadows: tuple[Trial, ...] = ()
     shadow_mark: tuple[int | None, ...] = ()
+
+    def rule(self, rule_id: str) -> Rule:
+        """What a hit was counted under. A known value's rule is in no release, and has version 0."""
+        return self.rules.get(rule_id) or Rule(
+            id=rule_id, version=0, data_class=rule_id.removeprefix(KNOWN_PREFIX)
+        )
 
 
 _latest: LiveRelease | None = None
@@ -62,5 +70,5 @@ def _open(release: Release) -> LiveRelease:
         ruleset=release_format.compile_rules(rules),
         entry_points=release_format.entry_points_of(release),
         digest=release.digest,
-        data_classes={rule.id: rule.data_class for rule in rules},
+        rules={rule.id: rule for rule in rules},
     )

@@ -47,9 +47,7 @@ def record(release: LiveRelease, entry_point: str, messages: Messages, outcome: 
         else:
             for counter, counts in (_batch.hits, outcome.hits), (_batch.exposed, outcome.exposed):
                 for rule_id, count in counts.items():
-                    # Known values have no rule, and are counted as known-values.<CLASS>.
-                    data_class = release.data_classes.get(rule_id) or rule_id.rpartition(".")[2]
-                    counter[entry_point, rule_id, data_class] += count
+                    counter[entry_point, rule_id, release.rule(rule_id).data_class] += count
         if release.shadows:
             _hand_over(release, messages)
 

@@ -1,7 +1,6 @@
 """From a caller's body to the upstream's: validate, block, mask, rebuild. It may run in a thread."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -12,7 +11,7 @@ from gateway_project.chat.contract import ChatRequest, Forwarded, ResponseFormat
 from gateway_project.errors import GatewayError
 from gateway_project.logs import log_exception
 from masking.errors import Blocked, ScanError
-from masking.known import KNOWN_PREFIX, KnownValue
+from masking.known import KnownValue
 from masking.mask import Masked, mask
 from masking.rule import CREDENTIAL, Action
 from masking.tokens import INSTRUCTION, in_namespace
@@ -97,7 +96,7 @@ def _mask(
     known_values = request.known_values or []
     if known_values:
         # A type reaches the model and the audit, so it must be our word and not the caller's.
-        ours = {*BUILTIN, *policy.actions, *release.data_classes.values()}
+        ours = {*BUILTIN, *policy.actions, *(rule.data_class for rule in release.rules.values())}
         known_values = [
             known if known.type in ours else KnownValue(OTHER, known.value) for known in known_values
         ]
@@ -122,14 +121,9 @@ def _hits(masked: Masked, release: LiveRelease) -> list[RuleHit]:
     hits = []
     for action, counts in (Action.REPLACE, masked.hits), (Action.NOT_ONBOARDED, masked.exposed):
         for rule_id, count in counts.items():
-            data_class = release.data_classes.get(rule_id) or rule_id.removeprefix(KNOWN_PREFIX)
-            hits.append(RuleHit(rule_id, _versions(release).get(rule_id, 0), data_class, action, count))
+            rule = release.rule(rule_id)
+            hits.append(RuleHit(rule_id, rule.version, rule.data_class, action, count))
     return hits
-
-
-@lru_cache(maxsize=1)
-def _versions(release: LiveRelease) -> dict[str, int]:
-    return {rule.id: rule.version for rule in release.ruleset.rules}
 
 
 def _upstream_body(request: ChatRequest, masked: Masked, include_usage: bool) -> bytes:
