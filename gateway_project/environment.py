@@ -21,7 +21,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 T = TypeVar("T")
-Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+IPNetwork = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 
 class Environment:
@@ -75,7 +75,7 @@ class Environment:
         items = environ.Env.parse_value(self.text(name, default), list)
         return [item.strip() for item in items if item.strip()]
 
-    def networks(self, name: str) -> list[Network]:
+    def networks(self, name: str) -> list[IPNetwork]:
         expected = "a comma-separated list of networks, such as 203.0.113.0/24"
         return self.parse(name, lambda _: [ipaddress.ip_network(n) for n in self.words(name)], [], expected)
 

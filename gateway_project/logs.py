@@ -17,7 +17,7 @@ from typing import Any
 import msgspec
 
 STDOUT, STDERR = 1, 2
-Field = str | int | float | bool | list[str] | None
+LogValue = str | int | float | bool | list[str] | None
 
 
 def write_line(descriptor: int, line: dict[str, Any]) -> None:
@@ -26,13 +26,13 @@ def write_line(descriptor: int, line: dict[str, Any]) -> None:
         os.write(descriptor, msgspec.json.encode(line) + b"\n")
 
 
-def log_event(event: str, **fields: Field) -> None:
+def log_event(event: str, **fields: LogValue) -> None:
     """Fields are our own codes and counts, never a caller's text."""
     time = datetime.now(UTC).isoformat(timespec="milliseconds")
     write_line(STDERR, {"time": time, "event": event, **fields})
 
 
-def log_exception(event: str, error: BaseException | None, **fields: Field) -> None:
+def log_exception(event: str, error: BaseException | None, **fields: LogValue) -> None:
     if error is not None:
         fields["exception"] = type(error).__name__
         fields["frames"] = [

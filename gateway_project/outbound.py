@@ -14,7 +14,7 @@ import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
 
-from gateway_project.environment import Network
+from gateway_project.environment import IPNetwork
 
 _LIBRARY_ERRORS = (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 
@@ -66,7 +66,7 @@ class Endpoint:
     """One fixed URL and its connections. Callers set their own deadline."""
 
     def __init__(
-        self, url: str, headers: dict[str, str], tls: ssl.SSLContext, networks: Sequence[Network] = ()
+        self, url: str, headers: dict[str, str], tls: ssl.SSLContext, networks: Sequence[IPNetwork] = ()
     ) -> None:
         self._url = httpx.URL(url)
         self._headers = httpx.Headers({"User-Agent": "pii-gateway", "Accept-Encoding": "identity", **headers})

@@ -121,7 +121,6 @@ INSTALLED_APPS = [
     "gateway_project",
     "gateway_project.access",
     "gateway_project.audit",
-    "gateway_project.chat",
     "gateway_project.golive",
     "rules",
     "rules.inventory",
@@ -136,7 +135,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "gateway_project.middleware.content_security_policy",
+    "gateway_project.server.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",

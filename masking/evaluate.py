@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterable, Iterator
 
 import msgspec
 
-from masking.detect import Ruleset
 from masking.errors import MaskingError
-from masking.findings import Finding
-from masking.patterns import Span
-from masking.rule import CREDENTIAL, Rule
-from masking.samples import parse_sample
-from masking.tokens import DATA_CLASS
+from masking.matching.findings import Finding
+from masking.matching.patterns import Span
+from masking.matching.ruleset import Ruleset
+from masking.packs.samples import parse_sample
+from masking.placeholders import DATA_CLASS
+from masking.rule import CREDENTIAL, RuleSpec
 
 DONT_CARE = "OTHER"
 KEEP = "KEEP"  # Labels text that must stay as it is, such as an order number.
@@ -55,7 +55,7 @@ class SampleResult(msgspec.Struct, frozen=True):
         return Counts(right, len(self.found) - right, right, len(self.expected) - right)
 
 
-def run_sample(ruleset: Ruleset, rule: Rule, marked: str) -> SampleResult:
+def run_sample(ruleset: Ruleset, rule: RuleSpec, marked: str) -> SampleResult:
     """An expected value may be claimed by another rule of the same class, which masks it just the same."""
     text, expected = parse_sample(marked)
     found = [
@@ -67,7 +67,7 @@ def run_sample(ruleset: Ruleset, rule: Rule, marked: str) -> SampleResult:
     return SampleResult(text, expected, found)
 
 
-def run_samples(ruleset: Ruleset, rule: Rule) -> list[SampleResult]:
+def run_samples(ruleset: Ruleset, rule: RuleSpec) -> list[SampleResult]:
     return [run_sample(ruleset, rule, marked) for marked in rule.samples]
 
 

@@ -8,15 +8,15 @@ from types import MappingProxyType
 
 import msgspec
 
-from masking.detect import Ruleset
 from masking.errors import Blocked
-from masking.escapes import is_escaped
-from masking.findings import Candidate, Finding
-from masking.keys import Keys
-from masking.known import KnownValue, find_known
-from masking.normalize import SEPARATOR, View
-from masking.overlaps import covering, resolve
-from masking.rule import CREDENTIAL, Action, Rule
+from masking.matching.findings import Candidate, Finding
+from masking.matching.known import KnownValue, find_known
+from masking.matching.overlaps import covering, resolve
+from masking.matching.ruleset import Ruleset
+from masking.matching.spellings import Keys
+from masking.rule import CREDENTIAL, Action, RuleSpec
+from masking.text.escapes import is_escaped
+from masking.text.view import SEPARATOR, View
 from masking.vault import Vault
 
 _REPLACE = Action.REPLACE  # Reading a member from an enum is slow.
@@ -73,7 +73,7 @@ def mask(
     return masked
 
 
-def _refusal(rule: Rule) -> Blocked:
+def _refusal(rule: RuleSpec) -> Blocked:
     return Blocked(rule.id, rule.version, rule.data_class)
 
 

@@ -3,7 +3,7 @@
 Invariants:
 - The text and the verdict are the same however the reply is split.
 - Only a whole placeholder from this vault yields a value. A damaged one is an error, never a guess.
-- Only text that could still become a placeholder, whole or damaged, is held: at most 2 * tokens.LONGEST.
+- Only text that could still become a placeholder, whole or damaged, is held: at most two long ones.
 - A restored value is never looked at again.
 """
 
@@ -11,13 +11,13 @@ import json
 import re
 from functools import cached_property
 
-from masking import tokens
+from masking import placeholders
 from masking.errors import DamagedPlaceholder, RestoredTooLarge, TruncatedPlaceholder, UnknownPlaceholder
 from masking.vault import Vault
 
 MAX_CHARACTERS = 4 * 1024 * 1024  # Of restored values, in one reply.
 
-_SPLIT = re.compile(f"({tokens.PLACEHOLDER.pattern})").split
+_SPLIT = re.compile(f"({placeholders.PLACEHOLDER.pattern})").split
 _PART = 10  # Hex digits of an ID: 40 bits, too many to turn up by chance.
 _HEX_RUN = re.compile(f"[0-9a-fA-F]{{{_PART},}}")
 
@@ -37,7 +37,7 @@ class Restorer:
         # Ordinary text and whole placeholders in turn, beginning and ending with ordinary text.
         pieces = _SPLIT(self._sent + self._held + text)
         tail = pieces[-1]
-        pieces[-1] = tail[: tokens.start_of_unfinished(tail)]
+        pieces[-1] = tail[: placeholders.start_of_unfinished(tail)]
         # One search serves all the pieces. If it fails, the first fault in the text is the one to report.
         damaged = self._is_damaged("\0".join(pieces[::2]))
         for index in range(1, len(pieces), 2):
@@ -47,7 +47,7 @@ class Restorer:
         if damaged:
             raise DamagedPlaceholder
 
-        decided = max(tokens.start_of_suspect(pieces[-1]), already_sent if len(pieces) == 1 else 0)
+        decided = max(placeholders.start_of_suspect(pieces[-1]), already_sent if len(pieces) == 1 else 0)
         pieces[-1], self._held = tail[:decided], tail[decided:]
         self._sent = pieces[-1][-_PART:]
         return "".join(pieces)[already_sent:]
@@ -63,7 +63,7 @@ class Restorer:
 
     def _is_damaged(self, text: str) -> bool:
         # Part of an ID is the remains of a placeholder, whatever else has happened to it.
-        return tokens.in_namespace(text) or any(
+        return placeholders.in_namespace(text) or any(
             run[offset : offset + _PART] in self._id_parts
             for run in map(str.lower, _HEX_RUN.findall(text))
             for offset in range(len(run) - _PART + 1)
@@ -71,7 +71,7 @@ class Restorer:
 
     @cached_property
     def _id_parts(self) -> set[str]:
-        ids = map(tokens.id_of, self._vault.placeholders())
+        ids = map(placeholders.id_of, self._vault.placeholders())
         return {part for id_ in ids for part in (id_[:_PART], id_[_PART : 2 * _PART], id_[-_PART:])}
 
     def _swap(self, placeholder: str) -> str:

@@ -15,7 +15,7 @@ class Action(StrEnum):
     NOT_ONBOARDED = "not_onboarded"
 
 
-class Rule(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+class RuleSpec(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     id: str
     version: int = 1
     owner: str = ""

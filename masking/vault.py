@@ -2,7 +2,7 @@
 
 from typing import NoReturn
 
-from masking.tokens import placeholder_for, random_ids
+from masking.placeholders import placeholder_for, random_ids
 
 
 class Vault:

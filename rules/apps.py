@@ -5,7 +5,7 @@ from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 from django.utils.translation import gettext_lazy as _
 
-from rules.roles import APPROVER, COMPLIANCE, RULE_OWNER, grant_after_migrate
+from rules.common.roles import APPROVER, COMPLIANCE, RULE_OWNER, grant_after_migrate
 
 _READ = ["view_rule", "view_ruleversion", "view_release", "view_change"]
 

@@ -5,7 +5,7 @@ import pytest
 from django.utils import translation
 from hypothesis import HealthCheck, settings
 
-from gateway_project.standin import StandIn, answering
+from gateway_project.rehearsal.standin import StandIn, answering
 from tests.harness.databases import Databases
 from tests.harness.gateway import Gateway
 

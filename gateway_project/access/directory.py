@@ -20,7 +20,7 @@ WRITES_A_REFRESH = 25
 STALE = "API keys can't be checked while the gateway can't read its database."
 
 
-class Entry(NamedTuple):
+class KeyEntry(NamedTuple):
     caller: Caller
     expires: float
 
@@ -29,7 +29,7 @@ class Directory:
     """`find` runs on the event loop and `refresh` on a thread. They share only atomic operations."""
 
     def __init__(self) -> None:
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, KeyEntry] = {}
         self._read_at = -math.inf
         self._used: dict[str, float] = {}
         self._written: dict[str, float] = {}
@@ -54,7 +54,7 @@ class Directory:
             _write_last_used(digest, datetime.fromtimestamp(self._used.pop(digest), UTC))
 
 
-def _read_entries() -> dict[str, Entry]:
+def _read_entries() -> dict[str, KeyEntry]:
     rows = ApiKey.objects.active().values_list(
         "digest",
         "expires_at",
@@ -65,7 +65,7 @@ def _read_entries() -> dict[str, Entry]:
         "account__requests_per_minute",
     )
     return {
-        digest: Entry(
+        digest: KeyEntry(
             Caller(
                 name=name,
                 tenant=tenant,

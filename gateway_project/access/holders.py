@@ -9,7 +9,7 @@ from django.conf import settings
 from gateway_project.access.caller import DEFAULT, JWT_CALLER, REVEAL_TOKEN_CALLER
 from gateway_project.access.models import ApiKey, Reveal
 from gateway_project.audit.usage import CallerUsage, caller_usage, daily_reveals
-from rules.inventory.policy import EntryPolicy
+from rules.releases.policy import EntryPolicy
 
 DAYS = 30
 BUSIEST_TENANTS = 5

@@ -19,9 +19,9 @@ from django.utils.translation import gettext_noop
 from gateway_project.access.directory import KEY_PREFIX
 from gateway_project.access.hashing import token_digest
 from gateway_project.access.models import ApiKey, CallerAccount, Reveal
-from rules import changelog
-from rules.access import Actor, require
-from rules.errors import Refused
+from rules.common import changelog
+from rules.common.access import Actor, require
+from rules.common.errors import Refused
 
 ISSUE = "access.add_apikey"
 APPROVE = "access.approve_reveal"

@@ -6,7 +6,7 @@ from rest_framework.permissions import BasePermission
 
 from gateway_project.access.caller import REVEAL
 from gateway_project.errors import GatewayError
-from rules.inventory.policy import EntryPolicy
+from rules.releases.policy import EntryPolicy
 
 
 def _open_policy(request: Any, view: Any) -> EntryPolicy:

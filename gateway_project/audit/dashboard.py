@@ -13,7 +13,7 @@ from gateway_project.audit.periods import Period
 from gateway_project.audit.totals import Totals, percentile
 from gateway_project.errors import CATALOGUE
 from masking.rule import Action
-from rules import charts
+from rules.common import charts
 from rules.inventory.models import DataClass
 
 PERCENTS = (50, 95, 99)

@@ -3,9 +3,9 @@ from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 
 from gateway_project.audit.models import Incident
-from rules import changelog
-from rules.access import Actor, require
-from rules.errors import Refused
+from rules.common import changelog
+from rules.common.access import Actor, require
+from rules.common.errors import Refused
 
 CLOSE = "audit.close_incident"
 

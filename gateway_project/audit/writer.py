@@ -25,7 +25,7 @@ GROUP_ROWS = 500
 BACKLOG_ROWS = 20_000
 
 Waiter = asyncio.Future[bool]
-Entry = tuple[RequestRecord, Waiter | None]
+QueuedRow = tuple[RequestRecord, Waiter | None]
 
 
 class AuditUnavailable(Exception):
@@ -35,8 +35,8 @@ class AuditUnavailable(Exception):
 class AuditWriter:
     def __init__(self) -> None:
         self.healthy = True
-        self._this_turn: list[Entry] = []
-        self._queue: queue.SimpleQueue[list[Entry]] = queue.SimpleQueue()
+        self._this_turn: list[QueuedRow] = []
+        self._queue: queue.SimpleQueue[list[QueuedRow]] = queue.SimpleQueue()
         self._unwritten: dict[str, RequestRecord] = {}
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="audit-writer", daemon=True)

@@ -13,8 +13,8 @@ from django.utils.translation import gettext as _
 
 from gateway_project.golive.evidence import as_html
 from gateway_project.golive.models import Run
-from rules.access import require
-from rules.admin.base import PagesAdmin, url_of
+from rules.common.access import require
+from rules.common.admin import PagesAdmin, url_of
 from rules.models import Release
 
 LISTED_RUNS = 10

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from gateway_project.standin import Received
+from gateway_project.rehearsal.standin import Received
 
 
 @dataclass(repr=False)

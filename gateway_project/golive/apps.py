@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy as _
 
-from rules.roles import APPROVER, COMPLIANCE, grant_after_migrate
+from rules.common.roles import APPROVER, COMPLIANCE, grant_after_migrate
 
 
 class GoLiveConfig(AppConfig):

@@ -10,14 +10,14 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from gateway_project.database import is_migrated
 from gateway_project.golive.checks import load, production, records, replies, requests
 from gateway_project.golive.report import Check, Report, Result
 from gateway_project.golive.stage import Stage, StageError, rehearse
 from gateway_project.logs import log_exception
-from rules import live
-from rules.errors import ReleaseError
+from gateway_project.server.database import is_migrated
+from rules.common.errors import ReleaseError
 from rules.models import Release
+from rules.releases import live
 
 ON_SETTINGS = [production.settings_fit, production.no_reveal_token, production.services_answer]
 ON_RECORDS = [

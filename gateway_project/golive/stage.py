@@ -14,14 +14,14 @@ from typing import Any
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from gateway_project.chat.outgoing import allowed_models
 from gateway_project.golive.answer import Answer
 from gateway_project.golive.ticket import Ticket, ticket_for
-from gateway_project.local import LocalGateway, scratch_gateway
-from gateway_project.standin import MODEL, Received, Responder, StandIn, answering
-from rules import release_format
-from rules.inventory.policy import EntryPolicy
+from gateway_project.pipeline.protect import allowed_models
+from gateway_project.rehearsal.private_gateway import LocalGateway, scratch_gateway
+from gateway_project.rehearsal.standin import MODEL, Received, Responder, StandIn, answering
 from rules.models import Release
+from rules.releases import release_format
+from rules.releases.policy import EntryPolicy
 
 WAIT_SECONDS = 60
 # Added to the copy, since a real entry point may block what the load's tickets hold. No real ID has a colon.
@@ -33,7 +33,7 @@ class StageError(Exception):
 
 
 @dataclass(frozen=True, repr=False)
-class Actor:
+class StageCaller:
     """A caller in the rehearsal."""
 
     policy: EntryPolicy
@@ -58,7 +58,7 @@ def echo(received: Received) -> str:
 
 
 class Stage:
-    def __init__(self, gateway: LocalGateway, model: StandIn, actors: list[Actor]) -> None:
+    def __init__(self, gateway: LocalGateway, model: StandIn, actors: list[StageCaller]) -> None:
         self.gateway = gateway
         self.model = model
         # Two for each entry point that is switched on.
@@ -69,7 +69,7 @@ class Stage:
         self.pair = sorted(self.actors, key=lambda actor: not actor.policy.may_reveal)[:2]
 
     def ask(
-        self, actor: Actor, fields: dict[str, Any], model: Responder | None = None, stream: bool = False
+        self, actor: StageCaller, fields: dict[str, Any], model: Responder | None = None, stream: bool = False
     ) -> Answer:
         self.model.received.clear()
         self.model.respond = model or answering(echo)
@@ -109,7 +109,7 @@ def rehearse(release: Release) -> Iterator[Stage]:
         code = "from gateway_project.golive.seed import seed; seed()"
         keys = json.loads(_manage(gateway, "shell", "--no-imports", "-c", code, stdin=given))
         actors = [
-            Actor(policies[slug], key, has_scope)
+            StageCaller(policies[slug], key, has_scope)
             for slug, pair in keys.items()
             for key, has_scope in zip(pair, (False, True), strict=True)
         ]

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from masking.rule import Action
-from rules.inventory.policy import EntryPolicy
+from rules.releases.policy import EntryPolicy
 
 VALUES = {"PHONE": "13907316482", "EMAIL": "wei.li@mail.example"}
 # Masked whatever the classifications say, so that every entry point has a placeholder to test with.

@@ -13,15 +13,17 @@ from django.utils.translation import gettext_lazy as _
 
 from masking.errors import Blocked
 from masking.mask import mask
+from masking.placeholders import INSTRUCTION, in_namespace
 from masking.rule import Action
-from masking.tokens import INSTRUCTION, in_namespace
-from rules import access, live, wording
-from rules.admin.base import WorkflowAdmin, posted
 from rules.admin.rule_list import PENDING
+from rules.authoring import wording
+from rules.common import access
+from rules.common.admin import WorkflowAdmin, posted
 from rules.inventory.models.entry_point import DEFAULT_SLUG
-from rules.live import LiveRelease
 from rules.models import Bench, RuleVersion
-from rules.trial import with_version
+from rules.releases import live
+from rules.releases.live import LiveRelease
+from rules.releases.trial import with_version
 
 MAX_CHARACTERS = 50_000
 MAX_VERDICTS = 300

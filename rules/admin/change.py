@@ -9,7 +9,7 @@ from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
-from rules.admin.base import WorkflowAdmin, page
+from rules.common.admin import WorkflowAdmin, page
 from rules.models import Change
 from rules.templatetags.governance import who, why
 

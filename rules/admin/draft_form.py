@@ -7,20 +7,21 @@ from django import forms
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
-from masking.boundaries import BOUNDARIES
-from masking.detectors import DETECTORS
+from masking.detectors.registry import DETECTORS
 from masking.errors import RuleError
-from masking.rule import Rule as EngineRule
-from masking.tokens import DATA_CLASS
-from masking.validators import VALIDATORS
-from rules import live, validation, wording
+from masking.matching.boundaries import BOUNDARIES
+from masking.matching.validators import VALIDATORS
+from masking.placeholders import DATA_CLASS
+from masking.rule import RuleSpec
 from rules.admin.fields import LINE_BREAK, LinesField, read_terms
-from rules.definitions import DEFAULTS
-from rules.drafts import Content
+from rules.authoring import validation, wording
+from rules.authoring.drafts import Content
+from rules.authoring.suggest import suggest_pattern
 from rules.inventory.models import DataClass
 from rules.inventory.models.data_class import REFUSED_BY_PROTOCOL
 from rules.models import RuleVersion
-from rules.suggest import suggest_pattern
+from rules.models.definitions import DEFAULTS
+from rules.releases import live
 
 _METHODS = {
     "pattern": _("By its shape"),
@@ -182,7 +183,7 @@ class DraftForm(forms.Form):
         elif data["method"] == "terms" and not values["terms"]:
             self.add_error("terms", _("Type the terms, or add them from a file."))
         elif data["method"] != "pattern" or values["pattern"].strip() or self._suggest(values):
-            rule = EngineRule(id=data["id"], samples=data["samples"], **values)
+            rule = RuleSpec(id=data["id"], samples=data["samples"], **values)
             trusted = {sample.text for sample in self.stored}
             self.content = Content(rule, data["authorised"], data["new_class"])
             for field, message in validation.problems(self.content, live.current().ruleset, trusted):

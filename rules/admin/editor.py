@@ -7,10 +7,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from rules import drafts, evaluation, history
-from rules.admin.base import PagesAdmin, attempt, posted, url_of
 from rules.admin.draft_form import DraftForm
-from rules.errors import Refused
+from rules.authoring import drafts, evaluation, history
+from rules.common.admin import PagesAdmin, attempt, posted, url_of
+from rules.common.errors import Refused
 from rules.models import RuleVersion, State
 
 

@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext as _
 
-from rules import tables
+from rules.common import tables
 
 LINE_BREAK = "↵"
 _HEADINGS = re.compile(

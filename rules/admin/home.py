@@ -8,13 +8,14 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from rules import access, home, live
-from rules.admin.base import url_of
 from rules.admin.rule_list import ATTENTION
-from rules.errors import ReleaseError
-from rules.home import Item
+from rules.common import access, home
+from rules.common.admin import url_of
+from rules.common.errors import ReleaseError
+from rules.common.home import Item
 from rules.inventory.snapshot import snapshot
 from rules.models import Release, Rule, RuleVersion, State
+from rules.releases import live
 
 admin.site.site_header = admin.site.site_title = gettext_lazy("PII gateway")
 admin.site.index_title = gettext_lazy("Home")

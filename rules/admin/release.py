@@ -8,12 +8,14 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from rules import access, live, release_format, releases
-from rules.admin.base import WorkflowAdmin, page, url_of
-from rules.errors import ReleaseError
-from rules.inventory.policy import EntryPolicy, differences
-from rules.inventory.serving import serving
+from rules.authoring import publishing
+from rules.common import access
+from rules.common.admin import WorkflowAdmin, page, url_of
+from rules.common.errors import ReleaseError
 from rules.models import Release, RuleVersion
+from rules.releases import live, release_format
+from rules.releases.policy import EntryPolicy, differences
+from rules.releases.serving import serving
 from rules.templatetags.governance import who, why
 
 _DONE = _("Done. Every worker serves the new release within two seconds.")
@@ -96,13 +98,13 @@ class ReleaseAdmin(WorkflowAdmin):
 
     @page("publish", access.PUBLISH, detail=False)
     def publish(self, request: HttpRequest) -> HttpResponse:
-        plan = releases.next_release()
+        plan = publishing.next_release()
         return self.confirm(
             request,
             None,
             title=_("Publish a release"),
             explanation=_("A release takes every approved version, and the inventory as it stands."),
-            act=lambda reason: releases.publish(request.user, reason),
+            act=lambda reason: publishing.publish(request.user, reason),
             initial={"reason": "; ".join(version.reason for version in plan.incoming)[:1000]},
             button=_("Publish"),
             done=_DONE,
@@ -114,13 +116,13 @@ class ReleaseAdmin(WorkflowAdmin):
 
     @page("rollback", access.PUBLISH)
     def rollback(self, request: HttpRequest, target: Release) -> HttpResponse:
-        plan = releases.rollback_to(target)
+        plan = publishing.rollback_to(target)
         return self.confirm(
             request,
             target,
             title=_("Roll back to release %(number)s") % {"number": target.number},
             explanation=_ROLLBACK if serving().number else _ROLLBACK_FROM_DAMAGE,
-            act=lambda reason: releases.roll_back(request.user, target, reason),
+            act=lambda reason: publishing.roll_back(request.user, target, reason),
             button=_("Roll back"),
             done=_DONE,
             back=url_of(Release, "changelist"),

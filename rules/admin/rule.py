@@ -9,10 +9,11 @@ from django.shortcuts import redirect
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
-from rules import access, approval, charts, history, owners
 from rules.admin import editor, rule_list
-from rules.admin.base import ReasonForm, WorkflowAdmin, attempt, page, url_of
-from rules.admin.exchange import ExchangePages
+from rules.admin.pack_pages import PackPages
+from rules.authoring import approval, history, owners
+from rules.common import access, charts
+from rules.common.admin import ReasonForm, WorkflowAdmin, attempt, page, url_of
 from rules.models import Rule
 
 
@@ -27,7 +28,7 @@ class AssignForm(ReasonForm):
 
 
 @admin.register(Rule)
-class RuleAdmin(ExchangePages, WorkflowAdmin):
+class RuleAdmin(PackPages, WorkflowAdmin):
     change_list_template = "rules/rule_list.html"
     list_display = [
         "slug",

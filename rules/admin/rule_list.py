@@ -13,8 +13,8 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from rules import charts
-from rules.admin.base import url_of
+from rules.common import charts
+from rules.common.admin import url_of
 from rules.models import DailyCount, Evaluation, Rule, RuleVersion, State
 from rules.templatetags.governance import share, status
 

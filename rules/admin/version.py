@@ -8,11 +8,13 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from masking.evaluate import LabelError
-from rules import access, approval, drafts, erasure, evaluation, shadow
 from rules.admin import editor, version_page
-from rules.admin.base import OptionalReasonForm, WorkflowAdmin, attempt, page, posted, url_of
-from rules.errors import Refused
+from rules.authoring import approval, drafts, erasure, evaluation
+from rules.common import access
+from rules.common.admin import OptionalReasonForm, WorkflowAdmin, attempt, page, posted, url_of
+from rules.common.errors import Refused
 from rules.models import Rule, RuleVersion
+from rules.releases import shadow
 from rules.templatetags.governance import status
 
 

@@ -5,18 +5,18 @@ from typing import Any
 
 from django.db.models import Q
 
-from masking.samples import parse_sample
-from rules import access
-from rules.access import Actor
-from rules.diffs import differences
-from rules.evaluation import Result
+from masking.packs.samples import parse_sample
+from rules.authoring.diffs import differences
+from rules.authoring.evaluation import StoredResult
+from rules.common import access
+from rules.common.access import Actor
 from rules.models import RuleVersion, Sample, ShadowRun, State
 
 
 @dataclass(frozen=True, repr=False)
-class Row:
+class SampleRow:
     sample: Sample
-    result: Result | None
+    result: StoredResult | None
     text: str  # Empty if it is deleted, or the viewer may not read it.
     expected: list[tuple[int, int]]
     may_erase: bool
@@ -73,7 +73,7 @@ def context(user: Actor, version: RuleVersion) -> dict[str, Any]:
     }
 
 
-def _row(user: Actor, sample: Sample, version: RuleVersion) -> Row:
+def _row(user: Actor, sample: Sample, version: RuleVersion) -> SampleRow:
     text, expected = parse_sample(sample.text if access.may_read(user, sample.rule, sample) else "")
     may_erase = not sample.deleted_at and access.may_erase(user, sample.rule)
-    return Row(sample, version.results.get(str(sample.pk)), text, expected, may_erase)
+    return SampleRow(sample, version.results.get(str(sample.pk)), text, expected, may_erase)

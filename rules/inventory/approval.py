@@ -6,12 +6,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from rules.access import Actor, require
-from rules.errors import Refused
+from rules.common.access import Actor, require
+from rules.common.errors import Refused
+from rules.common.locking import exclusive, exclusive_in_bulk
 from rules.inventory import editing, permissions
-from rules.inventory.changes import Change
+from rules.inventory.changes import FieldChange
 from rules.inventory.models import Proposal
-from rules.locking import exclusive, exclusive_in_bulk
 
 LOGGED = {
     Proposal.Status.APPROVED: gettext_noop("approved"),
@@ -24,7 +24,7 @@ def approve(user: Actor, proposals: Sequence[Proposal], reason: str) -> None:
     with exclusive_in_bulk():
         for seen in proposals:
             proposal = _close(user, seen, Proposal.Status.APPROVED, reason)
-            change = Change(proposal.setting, proposal.before, proposal.after)
+            change = FieldChange(proposal.setting, proposal.before, proposal.after)
             editing.write(user, proposal.entry_point, [change], proposal.reason)
 
 

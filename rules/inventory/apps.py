@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy as _
 
-from rules.roles import APPROVER, COMPLIANCE, RULE_OWNER, grant_after_migrate
+from rules.common.roles import APPROVER, COMPLIANCE, RULE_OWNER, grant_after_migrate
 
 VIEW = ["view_dataclass", "view_entrypoint", "view_sourcefield", "view_proposal", "view_signoff"]
 EDIT = [f"{verb}_{model}" for verb in ("add", "change", "delete") for model in ("dataclass", "entrypoint")]

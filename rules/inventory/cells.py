@@ -8,10 +8,10 @@ from django.utils.translation import gettext_lazy as _
 from masking.rule import CREDENTIAL, Action
 from rules.inventory.models import DataClass, Proposal
 from rules.inventory.models.data_class import REFUSED_BY_PROTOCOL
-from rules.inventory.policy import ACTION_LABELS, UNDECIDED, EntryPolicy, describe_value
+from rules.releases.policy import ACTION_LABELS, UNDECIDED, EntryPolicy, describe_value
 
 
-class State(TextChoices):
+class CellState(TextChoices):
     """What the live release does."""
 
     REPLACE = Action.REPLACE.value, ACTION_LABELS[Action.REPLACE]
@@ -21,23 +21,23 @@ class State(TextChoices):
     CLOSED = "closed", _("No traffic")
 
 
-SHORT_LABELS = {State.REPLACE: _("Replace"), State.REFUSED: _("Always refused")}
+SHORT_LABELS = {CellState.REPLACE: _("Replace"), CellState.REFUSED: _("Always refused")}
 
 
-def state_of(code: str, live: EntryPolicy | None, has_detector: bool) -> State:
+def state_of(code: str, live: EntryPolicy | None, has_detector: bool) -> CellState:
     if live is None or not live.enabled:
-        return State.CLOSED
+        return CellState.CLOSED
     if code in REFUSED_BY_PROTOCOL:
-        return State.REFUSED
+        return CellState.REFUSED
     if not has_detector:
-        return State.NOT_ONBOARDED
-    return State.BLOCK if code == CREDENTIAL else State(live.actions.get(code, Action.REPLACE))
+        return CellState.NOT_ONBOARDED
+    return CellState.BLOCK if code == CREDENTIAL else CellState(live.actions.get(code, Action.REPLACE))
 
 
 @dataclass(slots=True)
 class Cell:
     data_class: DataClass
-    state: State
+    state: CellState
     detectors: int
     chosen: str  # An action, or UNDECIDED. It may not be published yet.
     unpublished: bool
@@ -56,13 +56,13 @@ class Cell:
 
     @property
     def is_protected(self) -> bool:
-        return self.state in (State.REPLACE, State.BLOCK)
+        return self.state in (CellState.REPLACE, CellState.BLOCK)
 
     @property
     def is_accepted_exposure(self) -> bool:
         """A source field holds it, and two people agreed to send it as it is."""
         return (
-            self.state == State.NOT_ONBOARDED
+            self.state == CellState.NOT_ONBOARDED
             and self.chosen == Action.NOT_ONBOARDED
             and bool(self.source_fields)
         )

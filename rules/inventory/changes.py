@@ -11,12 +11,12 @@ from django.utils.translation import gettext as _
 from rules.inventory.models import EntryPoint
 from rules.inventory.models.entry_point import RECORD_FIELDS
 from rules.inventory.models.fields import one_line
-from rules.inventory.policy import SETTING_LABELS, UNDECIDED, describe_change, weakens
+from rules.releases.policy import SETTING_LABELS, UNDECIDED, describe_change, weakens
 
 FIELD = "field:"
 
 
-class Edit(msgspec.Struct):
+class EntryPointEdit(msgspec.Struct):
     """Wanted values. A key is a record field, a setting of the policy, or FIELD and a source field's path."""
 
     slug: str
@@ -24,7 +24,7 @@ class Edit(msgspec.Struct):
     values: dict[str, Any]
 
 
-class Change(msgspec.Struct, frozen=True):
+class FieldChange(msgspec.Struct, frozen=True):
     key: str
     before: Any
     after: Any
@@ -81,10 +81,10 @@ def values_of(point: EntryPoint) -> dict[str, Any]:
     return values
 
 
-def changes_to(point: EntryPoint, wanted: dict[str, Any]) -> list[Change]:
+def changes_to(point: EntryPoint, wanted: dict[str, Any]) -> list[FieldChange]:
     current = values_of(point)
     changes = (
-        Change(key, current.get(key, None if key.startswith(FIELD) else UNDECIDED), value)
+        FieldChange(key, current.get(key, None if key.startswith(FIELD) else UNDECIDED), value)
         for key, value in wanted.items()
     )
     return [change for change in changes if change.before != change.after]

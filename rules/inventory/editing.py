@@ -10,17 +10,17 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from rules import changelog
-from rules.access import Actor, require
-from rules.errors import Refused
+from rules.common import changelog
+from rules.common.access import Actor, require
+from rules.common.errors import Refused
+from rules.common.locking import exclusive
 from rules.inventory import permissions
-from rules.inventory.changes import FIELD, Change, Edit, changes_to, values_of
+from rules.inventory.changes import FIELD, EntryPointEdit, FieldChange, changes_to, values_of
 from rules.inventory.models import Classification, DataClass, EntryPoint, Proposal, SourceField
 from rules.inventory.models.data_class import FIXED
 from rules.inventory.models.entry_point import DEFAULT_SLUG, RECORD_FIELDS
-from rules.inventory.policy import SETTING_LABELS
-from rules.inventory.serving import Serving, serving
-from rules.locking import exclusive
+from rules.releases.policy import SETTING_LABELS
+from rules.releases.serving import Serving, serving
 
 # On SQLite a write holds up audit rows, and so replies. These keep it short.
 MAX_AT_ONCE = 300
@@ -29,11 +29,11 @@ MAX_CHANGES = 10_000
 
 @dataclass
 class Outcome:
-    applied: list[Change] = field(default_factory=list)
-    proposed: list[Change] = field(default_factory=list)
+    applied: list[FieldChange] = field(default_factory=list)
+    proposed: list[FieldChange] = field(default_factory=list)
 
 
-def save(user: Actor, edits: Sequence[Edit], reason: str) -> Outcome:
+def save(user: Actor, edits: Sequence[EntryPointEdit], reason: str) -> Outcome:
     """All of the edits, or none."""
     outcome = Outcome()
     with exclusive():
@@ -63,7 +63,7 @@ def require_revision(point: EntryPoint, seen: int) -> None:
         )
 
 
-def write(user: Actor, point: EntryPoint, changes: Sequence[Change], reason: str) -> None:
+def write(user: Actor, point: EntryPoint, changes: Sequence[FieldChange], reason: str) -> None:
     """Asks nobody. Call it under `exclusive()`, with changes that are approved or need no approval."""
     action = gettext_noop("edited") if point.pk else gettext_noop("added")
     before, after = {c.key: c.before for c in changes}, {c.key: c.after for c in changes}
@@ -103,7 +103,7 @@ def delete(user: Actor, point: EntryPoint, reason: str) -> None:
             raise Refused(_("Callers belong to this entry point. Switch it off instead.")) from None
 
 
-def _check(changes: Sequence[Change], codes: set[str]) -> None:
+def _check(changes: Sequence[FieldChange], codes: set[str]) -> None:
     for change in changes:
         if change.key in FIXED:
             raise Refused(_("%(code)s is always refused, so it can't be classified.") % {"code": change.key})
@@ -126,7 +126,7 @@ def _write_fields(point: EntryPoint, wanted: dict[str, dict | None]) -> None:
     )
 
 
-def _propose(user: Actor, point: EntryPoint, changes: Sequence[Change], reason: str) -> None:
+def _propose(user: Actor, point: EntryPoint, changes: Sequence[FieldChange], reason: str) -> None:
     if not changes:
         return
     waiting = dict(Proposal.objects.pending().filter(entry_point=point).values_list("setting", "after"))
@@ -146,7 +146,7 @@ def _propose(user: Actor, point: EntryPoint, changes: Sequence[Change], reason: 
     log(user, proposals, gettext_noop("proposed"), reason)
 
 
-def _supersede(point: EntryPoint, changes: Sequence[Change]) -> None:
+def _supersede(point: EntryPoint, changes: Sequence[FieldChange]) -> None:
     """A proposal is about one step, from one value. It lapses when that setting moves."""
     if changes:
         keys = [change.key for change in changes]

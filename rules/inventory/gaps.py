@@ -10,14 +10,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from masking.rule import Action
-from rules.inventory.cells import Cell, State
+from rules.inventory.cells import Cell, CellState
 from rules.inventory.changes import label_of
 from rules.inventory.models.data_class import REFUSED_BY_PROTOCOL
 from rules.inventory.models.entry_point import REQUIRED_FOR_REVIEW
 from rules.inventory.overview import Row, overview
 
 
-class Kind(TextChoices):
+class GapKind(TextChoices):
     UNCLASSIFIED = "unclassified", gettext_lazy("Unclassified")
     INCOMPLETE = "incomplete", gettext_lazy("Incomplete record")
     CONTRADICTORY = "contradictory", gettext_lazy("Contradiction")
@@ -29,7 +29,7 @@ class Kind(TextChoices):
 @dataclass(frozen=True)
 class Gap:
     slug: str
-    kind: Kind
+    kind: GapKind
     text: str
     data_class: str = ""
 
@@ -53,17 +53,19 @@ def obstacles_to_review(row: Row) -> list[Gap]:
         gaps += [Gap(slug, kind, text, cell.code) for cell in row.cells for kind, text in _class(cell)]
         gaps += [Gap(slug, kind, text) for kind, text in _record(row)]
     if row.live is None:
-        gaps.append(Gap(slug, Kind.UNPUBLISHED, _("It is in no live release. Have an approver publish one.")))
+        gaps.append(
+            Gap(slug, GapKind.UNPUBLISHED, _("It is in no live release. Have an approver publish one."))
+        )
     elif row.unpublished:
         text = _("Have an approver publish a release, for: %(changes)s.")
-        gaps.append(Gap(slug, Kind.UNPUBLISHED, text % {"changes": "; ".join(row.unpublished)}))
+        gaps.append(Gap(slug, GapKind.UNPUBLISHED, text % {"changes": "; ".join(row.unpublished)}))
     return gaps
 
 
-def _class(cell: Cell) -> Iterator[tuple[Kind, str]]:
-    kind, text = Kind.CONTRADICTORY, ""
+def _class(cell: Cell) -> Iterator[tuple[GapKind, str]]:
+    kind, text = GapKind.CONTRADICTORY, ""
     if cell.is_unclassified:
-        kind = Kind.UNCLASSIFIED
+        kind = GapKind.UNCLASSIFIED
         text = _("%(code)s has no live detector. Add a rule for it, or classify it as not onboarded.")
     elif cell.code in REFUSED_BY_PROTOCOL:
         if cell.source_fields:
@@ -76,7 +78,7 @@ def _class(cell: Cell) -> Iterator[tuple[Kind, str]]:
             "%(code)s is classified as protected, but no live rule detects it, so it leaves as it is. "
             "Add a rule for it, or classify it as not onboarded."
         )
-    elif cell.state == State.NOT_ONBOARDED and cell.exposed and not cell.source_fields:
+    elif cell.state == CellState.NOT_ONBOARDED and cell.exposed and not cell.source_fields:
         text = _(
             "%(code)s left unprotected, yet no source field lists it. "
             "Protect it, or record where it comes from."
@@ -85,32 +87,32 @@ def _class(cell: Cell) -> Iterator[tuple[Kind, str]]:
         yield kind, text % {"code": cell.code, "fields": ", ".join(cell.source_fields)}
 
 
-def _record(row: Row) -> Iterator[tuple[Kind, str]]:
+def _record(row: Row) -> Iterator[tuple[GapKind, str]]:
     if missing := [label_of(name) for name in REQUIRED_FOR_REVIEW if not getattr(row.point, name)]:
-        yield Kind.INCOMPLETE, _("Fill in: %(fields)s.") % {"fields": ", ".join(missing)}
+        yield GapKind.INCOMPLETE, _("Fill in: %(fields)s.") % {"fields": ", ".join(missing)}
     if not row.fields:
-        yield Kind.INCOMPLETE, _("List at least one source field.")
+        yield GapKind.INCOMPLETE, _("List at least one source field.")
     if unknown := [model for model in row.point.allowed_models if model not in settings.ALLOWED_MODELS]:
         text = _("It allows %(models)s, which ALLOWED_MODELS doesn't hold. Correct one of the two.")
-        yield Kind.CONTRADICTORY, text % {"models": ", ".join(unknown)}
+        yield GapKind.CONTRADICTORY, text % {"models": ", ".join(unknown)}
 
 
-def _review(row: Row) -> Iterator[tuple[Kind, str]]:
+def _review(row: Row) -> Iterator[tuple[GapKind, str]]:
     sign_off = row.sign_off
     if sign_off is None:
-        yield Kind.UNREVIEWED, _("Nobody has reviewed it. Have a reviewer sign it off.")
+        yield GapKind.UNREVIEWED, _("Nobody has reviewed it. Have a reviewer sign it off.")
     elif sign_off.revision != row.point.revision:
-        yield Kind.STALE, _("It was edited after its sign-off. Review it again.")
+        yield GapKind.STALE, _("It was edited after its sign-off. Review it again.")
     elif sign_off.valid_until < timezone.localdate():
         yield (
-            Kind.STALE,
+            GapKind.STALE,
             _("Its sign-off expired after %(day)s. Review it again.") % {"day": sign_off.valid_until},
         )
     elif lost := [c.code for c in row.cells if c.code in sign_off.protected and not c.is_protected]:
         text = _("Protected at its sign-off, and no longer: %(codes)s. Review it again.")
-        yield Kind.STALE, text % {"codes": ", ".join(lost)}
+        yield GapKind.STALE, text % {"codes": ", ".join(lost)}
     elif idle := [
         c.code for c in row.cells if c.code in sign_off.undetected and c.detectors and not c.is_protected
     ]:
         text = _("Detectable since its sign-off, but still not onboarded: %(codes)s. Review it again.")
-        yield Kind.STALE, text % {"codes": ", ".join(idle)}
+        yield GapKind.STALE, text % {"codes": ", ".join(idle)}

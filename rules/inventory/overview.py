@@ -12,9 +12,9 @@ from django.utils import timezone
 
 from rules.inventory.cells import Cell, state_of
 from rules.inventory.models import DataClass, EntryPoint, Proposal, SignOff, SourceField
-from rules.inventory.policy import SETTING_LABELS, EntryPolicy, changes_between, describe_value
-from rules.inventory.serving import Serving, serving
 from rules.models import DailyCount
+from rules.releases.policy import SETTING_LABELS, EntryPolicy, changes_between, describe_value
+from rules.releases.serving import Serving, serving
 
 COUNTED_DAYS = 30
 

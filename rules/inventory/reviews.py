@@ -9,15 +9,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from rules import changelog
-from rules.access import Actor, require
-from rules.errors import Refused
+from rules.common import changelog
+from rules.common.access import Actor, require
+from rules.common.errors import Refused
+from rules.common.locking import exclusive
 from rules.inventory import permissions
 from rules.inventory.editing import require_revision
 from rules.inventory.gaps import obstacles_to_review
 from rules.inventory.models import EntryPoint, SignOff
 from rules.inventory.overview import row_of
-from rules.locking import exclusive
 
 
 def latest_expiry() -> date:

@@ -5,7 +5,7 @@ from django.utils import translation
 from rules.inventory.models import DataClass, EntryPoint
 from rules.inventory.models.data_class import BUILTIN
 from rules.inventory.models.entry_point import DEFAULT_SLUG
-from rules.inventory.policy import EntryPolicy
+from rules.releases.policy import EntryPolicy
 
 
 def install_defaults() -> None:

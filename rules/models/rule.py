@@ -8,8 +8,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from masking.rule import Rule as EngineRule
-from rules.definitions import DEFAULTS, fingerprint
+from masking.rule import RuleSpec
+from rules.models.definitions import DEFAULTS, fingerprint
 from rules.models.permanent import Immutable
 from rules.models.sample import Sample
 
@@ -108,10 +108,10 @@ class RuleVersion(models.Model):
         """Whether the database still holds this version as it was when it was read."""
         return RuleVersion.objects.filter(pk=self.pk, state=self.state, edited_at=self.edited_at).exists()
 
-    def engine_rule(self) -> EngineRule:
+    def engine_rule(self) -> RuleSpec:
         # msgspec knows a default by identity, so an export would spell out any that is passed in.
         chosen = {name: value for name, value in self.definition.items() if value != DEFAULTS.get(name)}
-        return msgspec.convert(chosen | {"id": self.rule.slug, "version": self.number}, EngineRule)
+        return msgspec.convert(chosen | {"id": self.rule.slug, "version": self.number}, RuleSpec)
 
     def content_digest(self, seals: Iterable[str] | None = None) -> str:
         """Covers all that an approver judges. Deleting a sample's text leaves it unchanged."""

@@ -7,12 +7,12 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
-from rules import builtin, exchange, home
-from rules.admin import base
+from rules.authoring import builtin, packs
+from rules.common import admin, home
 from rules.models import Release, RuleVersion, State
 
 register = template.Library()
-register.filter(base.url_of)
+register.filter(admin.url_of)
 
 
 @register.simple_tag(takes_context=True)
@@ -32,7 +32,7 @@ def who(user: User | None) -> str:
 
 @register.filter
 def why(reason: str) -> str:
-    ours = {builtin.REASON: _("Built-in rules of the installed package"), exchange.REASON: _("Imported")}
+    ours = {builtin.REASON: _("Built-in rules of the installed package"), packs.REASON: _("Imported")}
     return ours.get(reason, reason)
 
 

@@ -5,8 +5,8 @@ import secrets
 import socket
 import subprocess
 
-from gateway_project.standin import answering, completion, event
-from masking.tokens import PLACEHOLDER
+from gateway_project.rehearsal.standin import answering, completion, event
+from masking.placeholders import PLACEHOLDER
 from tests.harness.gateway import chat_body
 from tests.harness.models import echo, hangs, sends, sent_text, streams
 

@@ -3,11 +3,11 @@
 import openai
 import pytest
 
-from gateway_project.standin import MODEL, answering, completion
-from masking.pack import builtin_rules
+from gateway_project.rehearsal.standin import MODEL, answering, completion
+from masking.packs.loader import builtin_rules
+from masking.packs.samples import parse_sample
+from masking.placeholders import PLACEHOLDER
 from masking.rule import CREDENTIAL
-from masking.samples import parse_sample
-from masking.tokens import PLACEHOLDER
 from tests.harness.models import EMAIL, PHONE, TICKET, echo, sends, sent_text
 
 

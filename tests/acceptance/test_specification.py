@@ -4,8 +4,8 @@ import secrets
 
 import pytest
 
-from gateway_project.standin import answering, completion
-from masking.tokens import PLACEHOLDER
+from gateway_project.rehearsal.standin import answering, completion
+from masking.placeholders import PLACEHOLDER
 from tests.harness.damage import DAMAGE
 from tests.harness.gateway import content_of, error_of
 from tests.harness.models import EMAIL, PHONE, TICKET, echo, sends, sent_text

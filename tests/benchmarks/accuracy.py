@@ -10,9 +10,9 @@ import re
 from itertools import cycle
 from pathlib import Path
 
-from masking.detect import Ruleset
 from masking.evaluate import Label, Labelled, Scorer, read_labelled
-from masking.pack import builtin_rules
+from masking.matching.ruleset import Ruleset
+from masking.packs.loader import builtin_rules
 
 TICKETS = Path(__file__).parents[1] / "data" / "tickets_test.jsonl"
 CHINESE = re.compile("[一-鿿]")

@@ -11,8 +11,8 @@ import time
 import tracemalloc
 from pathlib import Path
 
-from masking.detectors import load_detector
-from masking.normalize import View
+from masking.detectors.registry import load_detector
+from masking.text.view import View
 
 KB = 1024
 ROOT = Path(__file__).parents[2]

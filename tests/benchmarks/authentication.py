@@ -25,7 +25,7 @@ from gateway_project.access import directory, keys, limits  # noqa: E402
 from gateway_project.access.authentication import prepare  # noqa: E402
 from gateway_project.access.models import CallerAccount  # noqa: E402
 from gateway_project.audit.models import Usage  # noqa: E402
-from gateway_project.standin import StandIn  # noqa: E402
+from gateway_project.rehearsal.standin import StandIn  # noqa: E402
 from rules.inventory.models import EntryPoint  # noqa: E402
 from tests.gateway_project.access.helpers import call_signed, decide, http_request, person  # noqa: E402
 from tests.gateway_project.access.provider import Provider, public_jwk, sign  # noqa: E402

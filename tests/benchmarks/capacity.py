@@ -8,8 +8,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
-from gateway_project.loadtest.run import request_bodies, run_load
-from gateway_project.standin import MODEL
+from gateway_project.rehearsal.loadtest.run import request_bodies, run_load
+from gateway_project.rehearsal.standin import MODEL
 from tests.benchmarks import rig
 from tests.harness.gateway import Gateway, content_of
 from tests.harness.publishing import MEMBER_NUMBER, PUBLISH

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from masking.evaluate import read_labelled
-from tests.masking.credentials.messages import read_cases, refusing_rule
+from tests.masking.detectors.credentials.messages import read_cases, refusing_rule
 
 
 def flagged_by_detect_secrets(program, requests):

@@ -16,14 +16,14 @@ from unittest.mock import patch
 
 from msgspec.structs import replace
 
-from gateway_project.loadtest.tickets import ticket
-from masking.detect import Ruleset
-from masking.detectors import load_detector
+from gateway_project.rehearsal.loadtest.tickets import ticket
+from masking.detectors.registry import load_detector
 from masking.errors import Blocked
-from masking.known import MAX_KNOWN_VALUES, KnownValue
 from masking.mask import mask
-from masking.pack import builtin_rules
-from masking.rule import Rule
+from masking.matching.known import MAX_KNOWN_VALUES, KnownValue
+from masking.matching.ruleset import Ruleset
+from masking.packs.loader import builtin_rules
+from masking.rule import RuleSpec
 
 MIB = 1 << 20
 REPEATED = (
@@ -80,7 +80,7 @@ def engine():
 
         return timed
 
-    with patch("masking.matchers.load_detector", timed_detector):
+    with patch("masking.matching.matchers.load_detector", timed_detector):
         # Under a version of its own, a rule is compiled anew.
         ruleset = Ruleset(replace(rule, version=0) for rule in builtin_rules())
     for kilobytes, count in ((1, 2000), (32, 100)):
@@ -106,9 +106,10 @@ def scale():
     report("1 KB, 3 known values", ruleset, tickets(1024, 400), known[:3])
     report(f"1 KB, {len(known)} known values", ruleset, tickets(1024, 100), known)
     many = [
-        Rule(id=f"r{n}", data_class="MEMBER", pattern=rf"{word(3)}-?\d{{{6 + n % 7}}}") for n in range(1000)
+        RuleSpec(id=f"r{n}", data_class="MEMBER", pattern=rf"{word(3)}-?\d{{{6 + n % 7}}}")
+        for n in range(1000)
     ]
-    terms = Rule(id="terms", data_class="PROJECT_NAME", terms=tuple(term() for _ in range(100_000)))
+    terms = RuleSpec(id="terms", data_class="PROJECT_NAME", terms=tuple(term() for _ in range(100_000)))
     for name, extra in (("1,000 more rules", many), ("100,000 terms", [terms])):
         started = time.thread_time()
         stall, ruleset = watched(Ruleset, patterns + extra)

@@ -22,8 +22,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from rules import builtin
-from rules.admin.base import url_of
+from rules.authoring import builtin
+from rules.common.admin import url_of
 from rules.inventory.changes import FIELD, field_value
 from rules.inventory.models import EntryPoint, Proposal, SourceField
 from rules.inventory.models.data_class import BUILTIN, FIXED

@@ -8,9 +8,9 @@ import tracemalloc
 from itertools import cycle
 from pathlib import Path
 
-from gateway_project.loadtest.tickets import ticket as load_test_ticket
-from masking.names import find_names
-from masking.names.model import MODEL_PATH, Model
+from gateway_project.rehearsal.loadtest.tickets import ticket as load_test_ticket
+from masking.detectors.names import find_names
+from masking.detectors.names.model import MODEL_PATH, Model
 
 TICKETS = Path(__file__).parents[1] / "data" / "tickets_dev.jsonl"
 THRESHOLD = 0.5

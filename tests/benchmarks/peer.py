@@ -11,7 +11,7 @@ import tempfile
 from contextlib import ExitStack, contextmanager
 from statistics import median
 
-from gateway_project.local import free_port, is_listening
+from gateway_project.rehearsal.private_gateway import free_port, is_listening
 from tests.benchmarks import rig
 from tests.gateway_project.access.provider import Provider, sign
 from tests.gateway_project.access.test_served import ISSUE

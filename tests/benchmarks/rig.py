@@ -15,9 +15,9 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
-from gateway_project import standin  # noqa: E402
-from gateway_project.loadtest.run import request_bodies  # noqa: E402
-from gateway_project.process import raise_open_file_limit  # noqa: E402
+from gateway_project.rehearsal import standin  # noqa: E402
+from gateway_project.rehearsal.loadtest.run import request_bodies  # noqa: E402
+from gateway_project.server.process import raise_open_file_limit  # noqa: E402
 from tests.harness.databases import Databases  # noqa: E402
 from tests.harness.gateway import Gateway  # noqa: E402
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import django
 import httpx
 
-from gateway_project.local import LocalGateway
-from gateway_project.standin import MODEL, StandIn
+from gateway_project.rehearsal.private_gateway import LocalGateway
+from gateway_project.rehearsal.standin import MODEL, StandIn
 
 RULES, SAMPLES = 1000, 20_000
 BACKEND = "django.contrib.auth.backends.ModelBackend"
@@ -36,11 +36,11 @@ def timed(name, job, repeats=1):
 
 
 def made_up_rule(number, samples):
-    from masking.rule import Rule
+    from masking.rule import RuleSpec
 
     texts = [f"会员卡<<M{number:04}-{index:06}>>已过期, please renew it" for index in range(samples)]
     texts[::2] = [f"Room M{number:04}-{index} is free on Monday" for index in range(0, samples, 2)]
-    return Rule(
+    return RuleSpec(
         id=f"member.{number:04}",
         owner="benchmark",
         data_class=f"MEMBER_{number % 20}",
@@ -53,8 +53,8 @@ def fill_database():
     from django.core.management import call_command
     from django.utils import timezone
 
-    from masking.pack import builtin_rules
-    from rules import builtin
+    from masking.packs.loader import builtin_rules
+    from rules.authoring import builtin
     from rules.models import DailyCount, Rule, Sample
 
     call_command("migrate", run_syncdb=True, verbosity=0)
@@ -78,7 +78,7 @@ def fill_database():
 
 
 def workflows(owner, approver, number):
-    from rules import approval, drafts, evaluation
+    from rules.authoring import approval, drafts, evaluation
 
     version = drafts.save(owner, drafts.Content(made_up_rule(number, 20)), None)
     timed("test a draft", lambda: evaluation.try_draft(version))
@@ -88,7 +88,7 @@ def workflows(owner, approver, number):
 
 
 def screens(client, version):
-    from rules.admin.base import url_of
+    from rules.common.admin import url_of
     from rules.models import Bench, Change, Release, Rule, RuleVersion
 
     pages = {
@@ -164,18 +164,18 @@ def main():
         from django.contrib.auth.models import User
         from django.test import Client
 
-        from rules import exchange
+        from rules.authoring import packs
 
         fill_database()
         owner, approver = (User.objects.create_superuser(name) for name in ("owner", "approver"))
         client = Client(SERVER_NAME="localhost")
         client.force_login(approver, BACKEND)
         screens(client, workflows(owner, approver, RULES))
-        pack = timed("export", exchange.export).replace('\nid = "', '\nid = "copy.')
+        pack = timed("export", packs.export).replace('\nid = "', '\nid = "copy.')
         with gateway:
             publish_under_load(gateway, client)
-        steps = timed("import: check 1,000 new rules", lambda: exchange.preview(owner, pack))
-        timed("import: write them", lambda: exchange.apply(owner, steps))
+        steps = timed("import: check 1,000 new rules", lambda: packs.preview(owner, pack))
+        timed("import: write them", lambda: packs.apply(owner, steps))
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from statistics import median
 import aiohttp
 import uvloop
 
-from gateway_project.loadtest.run import request_bodies
-from gateway_project.standin import MODEL
+from gateway_project.rehearsal.loadtest.run import request_bodies
+from gateway_project.rehearsal.standin import MODEL
 from tests.benchmarks import rig
 
 STREAMS, SECONDS = 500, 30

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from rules.roles import APPROVER, COMPLIANCE
+from rules.common.roles import APPROVER, COMPLIANCE
 from tests.harness.gateway import wait_until
 from tests.harness.models import PHONE, TICKET
 

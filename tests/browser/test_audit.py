@@ -3,7 +3,7 @@ import secrets
 
 from playwright.sync_api import expect
 
-from rules.roles import COMPLIANCE
+from rules.common.roles import COMPLIANCE
 from tests.gateway_project.access.provider import Provider, sign
 from tests.harness.models import TICKET
 

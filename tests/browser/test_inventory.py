@@ -4,8 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from rules import tables
-from rules.roles import APPROVER, COMPLIANCE
+from rules.common import tables
+from rules.common.roles import APPROVER, COMPLIANCE
 from tests.harness.gateway import wait_until
 from tests.rules.inventory.helpers import RECORD
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from rules.roles import APPROVER, RULE_OWNER
+from rules.common.roles import APPROVER, RULE_OWNER
 from tests.harness.gateway import wait_until
 
 TICKET = "会员VIP-20417788要求退款"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psycopg
 
-from gateway_project.local import free_port
+from gateway_project.rehearsal.private_gateway import free_port
 from tests.harness.gateway import wait_until
 from tests.harness.programs import program
 

@@ -7,7 +7,7 @@ import msgspec
 import pytest
 from aiohttp import web
 
-from gateway_project.standin import answering, completion
+from gateway_project.rehearsal.standin import answering, completion
 from tests.faults.load import ANSWERED, CLIENTS, Load
 from tests.harness.gateway import wait_until
 from tests.harness.models import hangs, sends

@@ -8,8 +8,8 @@ import time
 import httpx
 import openai
 
-from gateway_project.local import LocalGateway
-from gateway_project.standin import MODEL
+from gateway_project.rehearsal.private_gateway import LocalGateway
+from gateway_project.rehearsal.standin import MODEL
 
 
 def wait_until(condition, seconds=15):

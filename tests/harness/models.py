@@ -5,7 +5,7 @@ import json
 
 from aiohttp import web
 
-from gateway_project.standin import send_stream
+from gateway_project.rehearsal.standin import send_stream
 
 PHONE = "13800138000"
 EMAIL = "li.wei@example.com"

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import trustme
 
-from gateway_project.local import free_port, is_listening
+from gateway_project.rehearsal.private_gateway import free_port, is_listening
 from tests.harness.gateway import wait_until
 from tests.harness.programs import program
 

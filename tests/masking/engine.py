@@ -3,10 +3,10 @@
 import re
 from functools import cache
 
-from masking.detect import Ruleset
 from masking.mask import mask
-from masking.pack import builtin_rules
-from masking.rule import Rule
+from masking.matching.ruleset import Ruleset
+from masking.packs.loader import builtin_rules
+from masking.rule import RuleSpec
 
 PLACEHOLDER = re.compile(r"\[\[GW_(\w+?)_[0-9a-f]{32}\]\]")
 
@@ -18,7 +18,7 @@ def pattern_rules():
 
 
 def rule(**fields):
-    return Rule(**{"id": "member", "data_class": "MEMBER", **fields})
+    return RuleSpec(**{"id": "member", "data_class": "MEMBER", **fields})
 
 
 def shown(*messages, ruleset=None, **options):

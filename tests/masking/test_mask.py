@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from masking.detect import Ruleset
 from masking.errors import Blocked, ScanError
 from masking.mask import mask
-from masking.pack import builtin_rules
+from masking.matching.ruleset import Ruleset
+from masking.packs.loader import builtin_rules
 from masking.rule import Action
 from tests.masking.engine import pattern_rules, restored, rule, shown
 
@@ -78,7 +78,7 @@ def test_a_name_spreads_but_not_into_words(monkeypatch):
     def first_word(text, threshold):
         return [(0, text.index(","))] if "," in text else []
 
-    monkeypatch.setattr("masking.matchers.load_detector", lambda name: first_word)
+    monkeypatch.setattr("masking.matching.matchers.load_detector", lambda name: first_word)
     names = Ruleset([rule(id="first-word", data_class="NAME", detector="names")])
     assert shown("Will, WILL will Willow", ruleset=names) == "<NAME1>, <NAME1> will Willow"
     assert shown("高,高度重视", ruleset=names) == "<NAME1>,高度重视"

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from masking import tokens
-from masking.detect import Ruleset
+from masking import placeholders
 from masking.errors import PlaceholderError, RestoredTooLarge, TruncatedPlaceholder
 from masking.mask import mask
-from masking.pack import builtin_rules
+from masking.matching.ruleset import Ruleset
+from masking.packs.loader import builtin_rules
 from masking.restore import Restorer
 from masking.vault import Vault
 from tests.harness.damage import DAMAGE
@@ -103,4 +103,4 @@ def test_held_text_is_bounded(pieces):
     with suppress(PlaceholderError):
         for piece in pieces:
             backlog += len(piece) - len(restorer.feed(piece))
-            assert backlog <= 2 * tokens.LONGEST
+            assert backlog <= 2 * placeholders.LONGEST

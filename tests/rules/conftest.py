@@ -4,8 +4,8 @@ import pytest
 from django.contrib.auth.models import Group, User
 from django.test import Client
 
-from rules import builtin
-from rules.roles import APPROVER, COMPLIANCE, RULE_OWNER
+from rules.authoring import builtin
+from rules.common.roles import APPROVER, COMPLIANCE, RULE_OWNER
 from tests.rules.support import PHONE, TOKEN
 
 

@@ -4,19 +4,20 @@ import secrets
 
 from django.db import connection
 
-from masking.rule import Rule as EngineRule
-from rules import approval, drafts, history, live, release_format, releases
-from rules.drafts import Content
+from masking.rule import RuleSpec
+from rules.authoring import approval, drafts, history, publishing
+from rules.authoring.drafts import Content
 from rules.models import Release, Rule
+from rules.releases import live, release_format
 
-TOKEN = EngineRule(
+TOKEN = RuleSpec(
     id="token",
     owner="package",
     data_class="CREDENTIAL",
     pattern="tok_[a-f0-9]{16}",
     samples=("use <<tok_%{hex:16}>>", "tok_short"),
 )
-PHONE = EngineRule(
+PHONE = RuleSpec(
     id="phone",
     owner="package",
     data_class="PHONE",
@@ -47,7 +48,7 @@ def credential():
 
 def draft(user, authorised=(), **fields):
     """A draft of the member rule, or of the rule that `id` names, after whatever version it has."""
-    content = Content(EngineRule(**MEMBER | fields), authorised)
+    content = Content(RuleSpec(**MEMBER | fields), authorised)
     rule = Rule.objects.filter(slug=content.rule.id).first()
     return drafts.save(user, content, history.starting_point(rule.versions.all()) if rule else None)
 
@@ -66,7 +67,7 @@ def approved(team, **fields):
 
 def published(team, **fields):
     version = approved(team, **fields)
-    releases.publish(team.approver, "go")
+    publishing.publish(team.approver, "go")
     version.refresh_from_db()
     return version
 

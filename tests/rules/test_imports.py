@@ -5,7 +5,7 @@ import sys
 LOAD_A_WORKER = """
 import sys, django
 django.setup()
-import gateway_project.application, gateway_project.golive.run, gateway_project.urls
+import gateway_project.server.application, gateway_project.golive.run, gateway_project.urls
 print(*sys.modules)
 """
 
@@ -19,5 +19,5 @@ def test_a_worker_loads_no_large_library_that_it_may_never_use(tmp_path):
     loaded = subprocess.check_output(
         [sys.executable, "-c", LOAD_A_WORKER], env=environment, text=True
     ).split()
-    assert "rules.tables" in loaded
+    assert "rules.common.tables" in loaded
     assert not {"openpyxl", "jwt", "redis"} & set(loaded)

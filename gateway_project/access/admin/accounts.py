@@ -8,7 +8,7 @@ from django.utils.translation import gettext_noop
 
 from gateway_project.access.keys import without_secrets
 from gateway_project.access.models import ApiKey, CallerAccount
-from rules import changelog
+from rules.common import changelog
 
 # Moving a caller would carry its keys' approval to another entry point, and renaming it would cut its audit.
 FIXED = ["name", "tenant", "entry_point"]

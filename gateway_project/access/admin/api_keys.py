@@ -13,14 +13,14 @@ from django.utils.translation import gettext_lazy as _
 from gateway_project.access import keys
 from gateway_project.access.admin.issue_form import IssueForm
 from gateway_project.access.models import ApiKey, Reveal
-from rules import home
-from rules.access import require
-from rules.admin.base import PagesAdmin, attempt, page, url_of
+from rules.common import home
+from rules.common.access import require
+from rules.common.admin import PagesAdmin, attempt, page, url_of
 
 EXPIRY_NOTICE = timedelta(days=14)
 
 
-class StateFilter(admin.SimpleListFilter):
+class KeyStateFilter(admin.SimpleListFilter):
     title = _("state")
     parameter_name = "state"
 
@@ -35,7 +35,7 @@ class StateFilter(admin.SimpleListFilter):
 @admin.register(ApiKey)
 class ApiKeyAdmin(PagesAdmin):
     list_display = ["label", "account", "state", "reveal", "last_day", "last_used"]
-    list_filter = [StateFilter, "reveal", "account__entry_point"]
+    list_filter = [KeyStateFilter, "reveal", "account__entry_point"]
     list_select_related = ["account"]
     search_fields = ["label", "account__name"]
     search_help_text = _("Search by caller, or by the first 14 characters of a key.")

@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from gateway_project.access.models import CallerAccount
-from rules.admin.base import ReasonForm
+from rules.common.admin import ReasonForm
 
 LATEST_YEAR = 2999
 

@@ -7,11 +7,11 @@ from django.utils.text import capfirst
 
 from gateway_project.access.holders import DAYS, holders
 from gateway_project.access.models import ApiKey, Reveal, RevealRegister
-from rules import live
-from rules.access import require
-from rules.admin.base import PagesAdmin
-from rules.charts import sparkline
-from rules.errors import ReleaseError
+from rules.common.access import require
+from rules.common.admin import PagesAdmin
+from rules.common.charts import sparkline
+from rules.common.errors import ReleaseError
+from rules.releases import live
 
 
 @admin.register(RevealRegister)

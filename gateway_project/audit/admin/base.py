@@ -2,7 +2,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from gateway_project.audit.models import Request
-from rules.admin.base import ReadOnlyAdmin, url_of
+from rules.common.admin import ReadOnlyAdmin, url_of
 
 
 class EvidenceAdmin(ReadOnlyAdmin):

@@ -12,7 +12,7 @@ from django.utils.text import capfirst
 from gateway_project.audit import dashboard, periods, rollup
 from gateway_project.audit.admin.base import EvidenceAdmin, requests_url
 from gateway_project.audit.models import Summary
-from rules.access import require
+from rules.common.access import require
 
 
 @admin.register(Summary)

@@ -13,11 +13,11 @@ from gateway_project.audit import incidents
 from gateway_project.audit.admin.base import EvidenceAdmin, requests_url
 from gateway_project.audit.models import Incident
 from gateway_project.audit.record import CREDENTIAL_DETECTED
-from rules import home
-from rules.admin.base import ReasonForm, page, url_of
+from rules.common import home
+from rules.common.admin import ReasonForm, page, url_of
 
 
-class StateFilter(admin.SimpleListFilter):
+class IncidentStateFilter(admin.SimpleListFilter):
     title = _("state")
     parameter_name = "state"
 
@@ -41,7 +41,7 @@ class NoteForm(ReasonForm):
 class IncidentAdmin(EvidenceAdmin):
     change_form_template = "audit/incident.html"
     list_display = ["rule_id", "state", "caller", "entry_point", "tenant", "count", "last_seen"]
-    list_filter = [StateFilter, "entry_point", "rule_id"]
+    list_filter = [IncidentStateFilter, "entry_point", "rule_id"]
     search_fields = ["rule_id", "caller", "tenant", "first_request_id__exact", "last_request_id__exact"]
     search_help_text = _("A rule, caller, tenant or request ID")
     ordering = [F("closed_at").desc(nulls_first=True), "-last_seen"]

@@ -17,8 +17,8 @@ from gateway_project.audit.admin.base import EvidenceAdmin, requests_url
 from gateway_project.audit.filters import HASHES, Filters
 from gateway_project.audit.models import Request, Usage
 from masking.rule import Action
-from rules.access import require
-from rules.admin.base import page, url_of
+from rules.common.access import require
+from rules.common.admin import page, url_of
 
 VIEW = "audit.view_request"
 REQUEST_ID = re.compile("[0-9a-f]{32}")

@@ -5,8 +5,8 @@ from django.utils.translation import gettext_lazy
 
 from gateway_project.golive.report import Result, check
 from gateway_project.golive.stage import Stage
-from gateway_project.loadtest.run import run_load
-from gateway_project.standin import answering
+from gateway_project.rehearsal.loadtest.run import run_load
+from gateway_project.rehearsal.standin import answering
 
 SECONDS = 2.0
 CLIENTS = 4

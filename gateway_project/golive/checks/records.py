@@ -8,11 +8,11 @@ from django.utils.translation import gettext_lazy
 
 from gateway_project.golive.report import Result, check
 from masking.evaluate import run_sample
-from rules.inventory.gaps import Kind, open_gaps
-from rules.live import LiveRelease
+from rules.inventory.gaps import GapKind, open_gaps
 from rules.models import Rule, Sample
+from rules.releases.live import LiveRelease
 
-REVIEW = (Kind.UNREVIEWED, Kind.STALE)
+REVIEW = (GapKind.UNREVIEWED, GapKind.STALE)
 
 
 def live_samples(**rule_filter: str) -> Iterable[tuple[str, int, str]]:

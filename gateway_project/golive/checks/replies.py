@@ -13,8 +13,8 @@ from gateway_project.golive.checks.shared import OUR_FAULT, was_answered
 from gateway_project.golive.report import Result, check
 from gateway_project.golive.stage import Stage, echo
 from gateway_project.golive.ticket import KNOWN_VALUE, VALUES
-from gateway_project.standin import Received, Responder, answering
-from masking.tokens import PLACEHOLDER
+from gateway_project.rehearsal.standin import Received, Responder, answering
+from masking.placeholders import PLACEHOLDER
 
 MARKER = "only-for-the-gateway"
 DAMAGE: dict[str, Callable[[str], str]] = {

@@ -12,9 +12,9 @@ from gateway_project.golive.checks.shared import OUR_FAULT, was_answered
 from gateway_project.golive.report import Result, check
 from gateway_project.golive.stage import Stage, echo
 from gateway_project.golive.ticket import VALUES, messages
+from masking.packs.samples import parse_sample
+from masking.packs.templates import expand
 from masking.rule import CREDENTIAL
-from masking.samples import parse_sample
-from masking.templates import expand
 
 # The specification's six kinds. They don't come from the rules, so retiring a rule can't retire its test.
 CREDENTIALS = {

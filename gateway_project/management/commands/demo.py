@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from gateway_project import demo
-from gateway_project.local import is_listening, scratch_gateway
-from gateway_project.standin import StandIn, answering
+from gateway_project.rehearsal import demo
+from gateway_project.rehearsal.private_gateway import is_listening, scratch_gateway
+from gateway_project.rehearsal.standin import StandIn, answering
 
 
 class Command(BaseCommand):

@@ -10,12 +10,12 @@ import msgspec
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from gateway_project.loadtest import report as reporting
-from gateway_project.loadtest.run import run_load
-from gateway_project.local import scratch_gateway
 from gateway_project.outbound import url_scheme
-from gateway_project.process import raise_open_file_limit
-from gateway_project.standin import MODEL, StandIn, answering
+from gateway_project.rehearsal.loadtest import report as reporting
+from gateway_project.rehearsal.loadtest.run import run_load
+from gateway_project.rehearsal.private_gateway import scratch_gateway
+from gateway_project.rehearsal.standin import MODEL, StandIn, answering
+from gateway_project.server.process import raise_open_file_limit
 
 
 def between(kind: Callable[[str], float], least: float, most: float) -> Callable[[str], float]:

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.commands import migrate
 
-from gateway_project.database import is_migrated, migration_lock
-from rules import builtin
+from gateway_project.server.database import is_migrated, migration_lock
+from rules.authoring import builtin
 
 
 class Command(migrate.Command):

@@ -12,10 +12,10 @@ from uvicorn.supervisors import Multiprocess
 
 from gateway_project.audit import metrics
 from gateway_project.checks import require_fit_settings
-from gateway_project.database import is_migrated
 from gateway_project.logs import log_event
-from gateway_project.process import harden
-from rules import builtin
+from gateway_project.server.database import is_migrated
+from gateway_project.server.process import harden
+from rules.authoring import builtin
 
 # Longer than nginx and the SDKs keep an idle connection, so that they are the ones to close it.
 KEEP_ALIVE_SECONDS = 75
@@ -43,7 +43,7 @@ class Command(BaseCommand):
             "gateway_project.asgi:application",
             workers=workers,
             loop="uvloop",
-            http="gateway_project.protocol:GuardedProtocol",
+            http="gateway_project.server.protocol:GuardedProtocol",
             ws="none",
             lifespan="on",
             log_config=None,

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
-from rules import changelog
+from rules.common import changelog
 from rules.inventory.models import DataClass, Proposal
 from rules.inventory.models.data_class import REFUSED_BY_PROTOCOL
 from rules.models import RuleVersion

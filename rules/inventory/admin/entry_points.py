@@ -10,18 +10,18 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
-from rules.admin.base import url_of
-from rules.errors import Refused
+from rules.common.admin import url_of
+from rules.common.errors import Refused
 from rules.inventory import editing, permissions
-from rules.inventory.admin.exchange import ExchangePages
 from rules.inventory.admin.forms import EntryPointForm
 from rules.inventory.admin.matrix import MarkFilter, matrix_context
 from rules.inventory.admin.shared import ask_about, report
+from rules.inventory.admin.sheet_pages import SheetPages
 from rules.inventory.admin.steps import StepPages
-from rules.inventory.changes import FIELD, Edit, field_value
+from rules.inventory.changes import FIELD, EntryPointEdit, field_value
 from rules.inventory.models import DataClass, EntryPoint, SourceField
 from rules.inventory.models.entry_point import MAX_SOURCE_FIELDS, RECORD_FIELDS
-from rules.inventory.policy import SETTING_LABELS
+from rules.releases.policy import SETTING_LABELS
 
 
 class SourceFieldInline(admin.TabularInline):
@@ -49,7 +49,7 @@ class SourceFieldInline(admin.TabularInline):
 
 
 @admin.register(EntryPoint)
-class EntryPointAdmin(StepPages, ExchangePages):
+class EntryPointAdmin(StepPages, SheetPages):
     change_list_template = "inventory/matrix.html"
     list_filter = [MarkFilter]
     list_per_page = list_max_show_all = 40
@@ -114,7 +114,7 @@ class EntryPointAdmin(StepPages, ExchangePages):
             if row and not row["DELETE"]:
                 codes = [each.code for each in row["data_classes"]]
                 values[FIELD + row["path"]] = field_value(row["description"], codes)
-        edit = Edit(point.slug, data["seen_revision"] if change else 0, values)
+        edit = EntryPointEdit(point.slug, data["seen_revision"] if change else 0, values)
         report(request, editing.save(request.user, [edit], data["reason"]))
         point.pk = EntryPoint.objects.get(slug=point.slug).pk
 

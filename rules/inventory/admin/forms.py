@@ -7,17 +7,17 @@ from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from rules import tables
-from rules.admin.base import ReasonForm
-from rules.errors import Refused
+from rules.common import tables
+from rules.common.admin import ReasonForm
+from rules.common.errors import Refused
 from rules.inventory.changes import models_value
 from rules.inventory.editing import require_revision
 from rules.inventory.models import DataClass, EntryPoint
 from rules.inventory.models.data_class import FIXED
 from rules.inventory.models.entry_point import RECORD_FIELDS
 from rules.inventory.overview import Setting, row_of
-from rules.inventory.policy import ACTION_LABELS, SETTING_LABELS, UNDECIDED
 from rules.inventory.sheets import importing
+from rules.releases.policy import ACTION_LABELS, SETTING_LABELS, UNDECIDED
 
 
 class ReadFirstForm(ReasonForm):
@@ -111,5 +111,5 @@ class UploadForm(forms.Form):
         return importing.preview(*tables.content_of(self.cleaned_data["file"]))
 
 
-class ImportForm(ReadFirstForm):
+class SheetImportForm(ReadFirstForm):
     plan = forms.CharField(widget=forms.HiddenInput)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from rules import home
-from rules.access import PUBLISH
-from rules.admin.base import url_of
+from rules.common import home
+from rules.common.access import PUBLISH
+from rules.common.admin import url_of
 from rules.inventory import permissions
-from rules.inventory.gaps import Kind, open_gaps
+from rules.inventory.gaps import GapKind, open_gaps
 from rules.inventory.models import EntryPoint, Proposal
 
 
@@ -28,10 +28,10 @@ def gaps(request: HttpRequest) -> Iterator[home.Item]:
     slugs = defaultdict(set)
     for gap in open_gaps():
         slugs[gap.kind].add(gap.slug)
-    for kind in (kind for kind in Kind if kind in slugs):
+    for kind in (kind for kind in GapKind if kind in slugs):
         text = _("Entry points marked “%(mark)s”: %(count)d") % {
             "mark": kind.label,
             "count": len(slugs[kind]),
         }
-        mine = request.user.has_perm(PUBLISH if kind == Kind.UNPUBLISHED else permissions.SIGN_OFF)
+        mine = request.user.has_perm(PUBLISH if kind == GapKind.UNPUBLISHED else permissions.SIGN_OFF)
         yield home.Item(text, f"{url_of(EntryPoint, 'changelist')}?mark={kind}", attention=not mine)

@@ -10,14 +10,14 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from rules.admin.base import url_of
+from rules.common.admin import url_of
 from rules.inventory.cells import Cell
 from rules.inventory.changes import label_of
-from rules.inventory.gaps import Gap, Kind, gaps_of, is_reviewed
+from rules.inventory.gaps import Gap, GapKind, gaps_of, is_reviewed
 from rules.inventory.models.entry_point import RECORD_FIELDS
 from rules.inventory.overview import COUNTED_DAYS, Overview, Row, overview
 
-MARKS = {**dict(Kind.choices), "pending": _("Awaiting approval"), "exposed": _("Exposed values")}
+MARKS = {**dict(GapKind.choices), "pending": _("Awaiting approval"), "exposed": _("Exposed values")}
 
 
 @dataclass
@@ -91,5 +91,5 @@ def matrix_context(changelist: ChangeList) -> dict[str, Any]:
         "columns": [(each, live.detectors[each.code]) for each in marks.view.classes],
         "lines": [marks.lines[point.pk] for point in changelist.result_list],
         "filters": list(marks.choices(changelist)),
-        "unpublished": any(Kind.UNPUBLISHED in line.marks for line in marks.lines.values()),
+        "unpublished": any(GapKind.UNPUBLISHED in line.marks for line in marks.lines.values()),
     }

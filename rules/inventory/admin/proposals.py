@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.translation import gettext_lazy as _
 
-from rules.access import require
-from rules.admin.base import page
+from rules.common.access import require
+from rules.common.admin import page
 from rules.inventory import approval, permissions
 from rules.inventory.admin.forms import ReadFirstForm
 from rules.inventory.admin.shared import InventoryAdmin, ask_about, selection

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from rules.admin.base import url_of
+from rules.common.admin import url_of
 from rules.inventory.admin.shared import InventoryAdmin
 from rules.inventory.models import SignOff, SourceField
 

@@ -5,10 +5,10 @@ from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponseRedirect
 from django.utils.translation import gettext as _
 
-from rules.admin.base import ReadOnlyAdmin, url_of
+from rules.common.admin import ReadOnlyAdmin, url_of
 from rules.inventory.editing import MAX_AT_ONCE, Outcome
 
-Row = TypeVar("Row", bound=Model)
+AnyModel = TypeVar("AnyModel", bound=Model)
 
 
 class InventoryAdmin(ReadOnlyAdmin):
@@ -35,7 +35,7 @@ def ask_about(request: HttpRequest, queryset: QuerySet, name: str) -> HttpRespon
     return HttpResponseRedirect(f"{url_of(queryset.model, name)}?ids={keys}")
 
 
-def selection(request: HttpRequest, queryset: QuerySet[Row]) -> list[Row]:
+def selection(request: HttpRequest, queryset: QuerySet[AnyModel]) -> list[AnyModel]:
     keys = [key for key in request.GET.get("ids", "").split(",") if key.isdecimal() and len(key) < 10]
     if len(keys) <= MAX_AT_ONCE and (selected := list(queryset.filter(pk__in=keys))):
         return selected

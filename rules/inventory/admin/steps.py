@@ -6,13 +6,13 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from rules.access import require
-from rules.admin.base import page, url_of
+from rules.common.access import require
+from rules.common.admin import page, url_of
 from rules.inventory import editing, permissions, reviews
 from rules.inventory.admin.forms import ClassifyForm, ClassifyManyForm, SignOffForm
 from rules.inventory.admin.matrix import Line
 from rules.inventory.admin.shared import InventoryAdmin, report, selection
-from rules.inventory.changes import Edit
+from rules.inventory.changes import EntryPointEdit
 from rules.inventory.gaps import obstacles_to_review
 from rules.inventory.models import DataClass, EntryPoint
 from rules.inventory.overview import COUNTED_DAYS, overview, row_of
@@ -125,5 +125,5 @@ def _classify(
 
 
 def _set(request: HttpRequest, points: list[EntryPoint], values: dict[str, Any], reason: str) -> None:
-    edits = [Edit(point.slug, point.revision, values) for point in points]
+    edits = [EntryPointEdit(point.slug, point.revision, values) for point in points]
     report(request, editing.save(request.user, edits, reason))

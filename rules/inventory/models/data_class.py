@@ -2,8 +2,8 @@ from django.core.validators import RegexValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from masking.placeholders import DATA_CLASS
 from masking.rule import CREDENTIAL
-from masking.tokens import DATA_CLASS
 from rules.inventory.models.fields import line
 
 BUILTIN = {

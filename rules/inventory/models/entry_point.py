@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from masking.rule import Action
 from rules.inventory.models.data_class import DataClass
 from rules.inventory.models.fields import line
-from rules.inventory.policy import ACTION_LABELS, ALWAYS, SETTING_LABELS, EntryPolicy
+from rules.releases.policy import ACTION_LABELS, ALWAYS, SETTING_LABELS, EntryPolicy
 
 DEFAULT_SLUG = "default"
 MAX_SOURCE_FIELDS = 200

@@ -4,7 +4,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from rules.inventory.models.entry_point import EntryPoint
-from rules.inventory.policy import describe_change, describe_value
+from rules.releases.policy import describe_change, describe_value
 
 
 class ProposalManager(models.Manager["Proposal"]):

@@ -12,7 +12,7 @@ from masking.rule import Action
 from rules.inventory.changes import label_of
 from rules.inventory.models.entry_point import RECORD_FIELDS
 from rules.inventory.overview import COUNTED_DAYS
-from rules.inventory.policy import ACTION_LABELS, SETTING_LABELS, UNDECIDED
+from rules.releases.policy import ACTION_LABELS, SETTING_LABELS, UNDECIDED
 
 Meaning = TypeVar("Meaning")
 

@@ -8,37 +8,37 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from rules import changelog, tables
-from rules.access import Actor, require
-from rules.errors import Refused
+from rules.common import changelog, tables
+from rules.common.access import Actor, require
+from rules.common.errors import Refused
+from rules.common.locking import exclusive_in_bulk
 from rules.inventory import editing, permissions
-from rules.inventory.changes import FIELD, Change, Edit, changes_to, field_value, values_of
+from rules.inventory.changes import FIELD, EntryPointEdit, FieldChange, changes_to, field_value, values_of
 from rules.inventory.models import DataClass, EntryPoint
 from rules.inventory.models.entry_point import MAX_SOURCE_FIELDS
 from rules.inventory.sheets.layout import find_layout
 from rules.inventory.sheets.reading import RowError, Sheet, Wanted
-from rules.locking import exclusive_in_bulk
 
 PREVIEW_SECONDS = 3600
 
 
-class Plan(msgspec.Struct):
-    edits: list[Edit]
+class ImportPreview(msgspec.Struct):
+    edits: list[EntryPointEdit]
     new_classes: dict[str, str]
 
 
 @dataclass
 class Preview:
-    plan: Plan
+    plan: ImportPreview
     errors: list[RowError]
     ignored: list[str]
-    changes: list[tuple[Edit, list[Change]]] = field(default_factory=list)
+    changes: list[tuple[EntryPointEdit, list[FieldChange]]] = field(default_factory=list)
 
 
 def preview(name: str, data: bytes) -> Preview:
     layout = find_layout(tables.read_sheets(name, data))
     sheet = Sheet(layout)
-    shown = Preview(Plan([], sheet.new_classes), sheet.errors, layout.ignored)
+    shown = Preview(ImportPreview([], sheet.new_classes), sheet.errors, layout.ignored)
     stored = EntryPoint.objects.in_full().in_bulk(sheet.wanted, field_name="slug")
     faulty = {error.row for error in sheet.errors}
     for slug, wanted in sheet.wanted.items():
@@ -58,7 +58,7 @@ def preview(name: str, data: bytes) -> Preview:
         if problem:
             shown.errors.append(RowError(wanted.first_row, sheet.headings["entry_point"], problem))
         elif changes or not point.pk:
-            edit = Edit(slug, point.revision, {change.key: change.after for change in changes})
+            edit = EntryPointEdit(slug, point.revision, {change.key: change.after for change in changes})
             shown.plan.edits.append(edit)
             shown.changes.append((edit, changes))
     edits = shown.plan.edits
@@ -72,19 +72,21 @@ def preview(name: str, data: bytes) -> Preview:
     return shown
 
 
-def seal(user: Actor, plan: Plan) -> str:
+def seal(user: Actor, plan: ImportPreview) -> str:
     """The plan travels in the preview's form, so the server keeps nothing of the upload."""
     return signing.dumps(msgspec.to_builtins(plan), salt=_salt(user), compress=True)
 
 
-def unseal(user: Actor, sealed: str) -> Plan:
+def unseal(user: Actor, sealed: str) -> ImportPreview:
     try:
-        return msgspec.convert(signing.loads(sealed, salt=_salt(user), max_age=PREVIEW_SECONDS), Plan)
+        return msgspec.convert(
+            signing.loads(sealed, salt=_salt(user), max_age=PREVIEW_SECONDS), ImportPreview
+        )
     except signing.BadSignature:
         raise Refused(_("This preview is no longer valid. Upload the file again.")) from None
 
 
-def apply(user: Actor, plan: Plan, reason: str) -> editing.Outcome:
+def apply(user: Actor, plan: ImportPreview, reason: str) -> editing.Outcome:
     with exclusive_in_bulk():
         for code, name in plan.new_classes.items():
             require(user.has_perm(permissions.ADD_CLASS))

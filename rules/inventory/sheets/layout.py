@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from rules.common.tables import Rows
 from rules.inventory.sheets import columns
 from rules.inventory.sheets.columns import plain, vocabulary
-from rules.tables import Rows
 
 MAX_ROWS = 40_000
 MAX_TITLE_ROWS = 100

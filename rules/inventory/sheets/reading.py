@@ -14,10 +14,10 @@ from rules.inventory.changes import models_value, split_list
 from rules.inventory.models import DataClass, EntryPoint, SourceField
 from rules.inventory.models.data_class import FIXED
 from rules.inventory.models.entry_point import RECORD_FIELDS
-from rules.inventory.policy import SETTING_LABELS
 from rules.inventory.sheets import columns
 from rules.inventory.sheets.columns import plain, vocabulary
 from rules.inventory.sheets.layout import Layout
+from rules.releases.policy import SETTING_LABELS
 
 RECORD_COLUMNS = (*RECORD_FIELDS, *SETTING_LABELS)
 

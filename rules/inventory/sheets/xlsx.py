@@ -9,12 +9,12 @@ from openpyxl.styles import Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet._write_only import WriteOnlyWorksheet
 
-from rules import tables
-from rules.inventory.cells import State
+from rules.common import tables
+from rules.inventory.cells import CellState
 from rules.inventory.overview import Overview
 from rules.inventory.sheets.exporting import table
 
-COLOURS = {State.REPLACE: "D3F0DA", State.BLOCK: "D6E4FA", State.NOT_ONBOARDED: "FDE7C2"}
+COLOURS = {CellState.REPLACE: "D3F0DA", CellState.BLOCK: "D6E4FA", CellState.NOT_ONBOARDED: "FDE7C2"}
 
 
 def as_xlsx(view: Overview) -> bytes:
@@ -25,7 +25,7 @@ def as_xlsx(view: Overview) -> bytes:
         sheet.append([_text(sheet, value) if value else None for value in line])
 
     matrix = _sheet(book, _("Live now"), [_("Entry point"), *(each.label for each in view.classes)])
-    fills = {state: PatternFill("solid", fgColor=COLOURS.get(state, "E8E8E8")) for state in State}
+    fills = {state: PatternFill("solid", fgColor=COLOURS.get(state, "E8E8E8")) for state in CellState}
     for row in view.rows:
         cells = [_text(matrix, str(cell.state.label), fill=fills[cell.state]) for cell in row.cells]
         matrix.append([_text(matrix, row.point.slug), *cells])

@@ -11,11 +11,11 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 
-from masking.detect import Ruleset
 from masking.errors import ScanError
 from masking.evaluate import MAX_LINE_BYTES, Counts, LabelError, Labelled, Mistake, Scorer, read_labelled
-from masking.pack import builtin_rules
-from rules.live import ReleaseError, refresh
+from masking.matching.ruleset import Ruleset
+from masking.packs.loader import builtin_rules
+from rules.releases.live import ReleaseError, refresh
 
 _PROGRESS_SECONDS = 1.0
 

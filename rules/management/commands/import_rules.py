@@ -4,8 +4,8 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from rules import exchange
-from rules.errors import Refused, ReleaseError
+from rules.authoring import packs
+from rules.common.errors import Refused, ReleaseError
 
 
 class Command(BaseCommand):
@@ -23,9 +23,9 @@ class Command(BaseCommand):
             raise CommandError(f"There is no active user named {options['user']}.")
         try:
             with options["file"].open("rb") as file:
-                steps = exchange.preview(user, exchange.decode(file.read(exchange.MAX_BYTES + 1)))
+                steps = packs.preview(user, packs.decode(file.read(packs.MAX_BYTES + 1)))
             if not options["dry_run"]:
-                exchange.apply(user, steps, options["reason"])
+                packs.apply(user, steps, options["reason"])
         except (OSError, ReleaseError) as error:
             raise CommandError(error) from None
         except Refused as refusal:
@@ -35,7 +35,7 @@ class Command(BaseCommand):
         outcome = "Drafts that an import would make" if options["dry_run"] else "Drafts made"
         self.stdout.write(f"{outcome}: {len(steps)}.")
 
-    def _show(self, step: exchange.Step) -> None:
+    def _show(self, step: packs.Step) -> None:
         origin = f"from v{step.base.number}" if step.base else "new"
         self.stdout.write(f"{step.content.rule.id} ({origin})")
         for difference in step.differences:

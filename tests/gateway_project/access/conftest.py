@@ -5,8 +5,8 @@ import pytest
 
 from gateway_project.access import directory, jwks, limits, signed
 from gateway_project.access.models import CallerAccount
+from rules.common.roles import APPROVER, COMPLIANCE
 from rules.inventory.models import EntryPoint
-from rules.roles import APPROVER, COMPLIANCE
 from tests.gateway_project.access.helpers import Clock, person
 
 

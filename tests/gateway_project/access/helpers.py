@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from gateway_project.access.authentication import CallerAuthentication, prepare
 from gateway_project.access.permissions import CanReveal, EntryPointOpen, OwnsTicket
 from gateway_project.errors import GatewayError
-from rules.inventory.policy import EntryPolicy
+from rules.releases.policy import EntryPolicy
 
 POLICIES = [
     EntryPolicy(slug="default", may_reveal=True),

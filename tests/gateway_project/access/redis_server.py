@@ -3,7 +3,7 @@ import time
 
 import redis
 
-from gateway_project.local import free_port
+from gateway_project.rehearsal.private_gateway import free_port
 from tests.harness.programs import program
 
 

@@ -10,10 +10,10 @@ from django.utils import timezone
 from gateway_project.access import directory, keys
 from gateway_project.access.admin.api_keys import waiting
 from gateway_project.access.models import ApiKey, CallerAccount
-from rules.admin.base import url_of
+from rules.common.admin import url_of
+from rules.common.roles import RULE_OWNER
 from rules.inventory.models import EntryPoint
 from rules.models import Change
-from rules.roles import RULE_OWNER
 from tests.gateway_project.access.helpers import call, person
 
 KEY = re.compile(r"piigw_[0-9a-f]{48}")

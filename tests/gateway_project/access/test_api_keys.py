@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from gateway_project.access import directory, keys
 from gateway_project.access.models import ApiKey
-from rules.errors import Refused
+from rules.common.errors import Refused
+from rules.common.roles import RULE_OWNER
 from rules.models import Change
-from rules.roles import RULE_OWNER
 from tests.gateway_project.access.helpers import call, person
 
 

@@ -9,7 +9,7 @@ from gateway_project.access import keys
 from gateway_project.access.holders import holders
 from gateway_project.access.models import ApiKey, CallerAccount
 from gateway_project.audit.models import Usage
-from rules.admin.base import url_of
+from rules.common.admin import url_of
 from tests.gateway_project.access.helpers import VIEW
 
 POLICIES = VIEW.release.entry_points

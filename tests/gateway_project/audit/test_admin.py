@@ -12,8 +12,8 @@ from gateway_project.access.hashing import keyed_hash
 from gateway_project.audit import rollup, search
 from gateway_project.audit.models import Incident, Request
 from gateway_project.audit.record import RuleHit
+from rules.common.roles import COMPLIANCE, RULE_OWNER
 from rules.models import Change
-from rules.roles import COMPLIANCE, RULE_OWNER
 from tests.gateway_project.audit.records import answered, blocked, history, store
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -6,7 +6,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from gateway_project.audit import instruments, metrics
-from gateway_project.standin import MODEL, answering
+from gateway_project.rehearsal.standin import MODEL, answering
 from tests.gateway_project.audit.records import answered, blocked
 from tests.harness.gateway import chat_body, wait_until
 from tests.harness.models import PHONE, TICKET, echo

@@ -8,9 +8,9 @@ from django.urls import reverse
 from gateway_project.golive import run
 from gateway_project.golive.models import Run
 from gateway_project.golive.report import check
-from rules import builtin
-from rules.errors import ReleaseError
-from rules.roles import COMPLIANCE, RULE_OWNER
+from rules.authoring import builtin
+from rules.common.errors import ReleaseError
+from rules.common.roles import COMPLIANCE, RULE_OWNER
 from tests.rules.inventory.helpers import make_live, person
 
 TRACES = """

@@ -6,9 +6,10 @@ from django.utils import timezone
 from gateway_project.golive import run
 from gateway_project.golive.checks import records
 from gateway_project.golive.report import MAX_PROBLEMS, check
-from rules import builtin, live
+from rules.authoring import builtin
 from rules.inventory.models import SignOff
 from rules.models import Rule, Sample
+from rules.releases import live
 from tests.rules.inventory.helpers import edit, make_live, make_ready, person
 
 

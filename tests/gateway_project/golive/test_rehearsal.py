@@ -11,14 +11,15 @@ from msgspec.structs import replace
 from gateway_project.golive.answer import Answer
 from gateway_project.golive.checks import load, replies, requests
 from gateway_project.golive.run import ON_STAGE, run_one
-from gateway_project.golive.stage import Actor, rehearse
+from gateway_project.golive.stage import StageCaller, rehearse
 from gateway_project.golive.ticket import VALUES
-from gateway_project.standin import completion
-from masking.pack import builtin_rules
+from gateway_project.rehearsal.standin import completion
+from masking.packs.loader import builtin_rules
 from masking.rule import CREDENTIAL, Action
-from rules import builtin, release_format
-from rules.inventory.policy import EntryPolicy
+from rules.authoring import builtin
 from rules.models import Release, Rule, Sample
+from rules.releases import release_format
+from rules.releases.policy import EntryPolicy
 
 POLICIES = [
     EntryPolicy(slug="masked"),
@@ -71,7 +72,7 @@ def test_it_holds_on_a_sound_gateway(db, stage, check):
 @pytest.mark.parametrize("check", ON_STAGE, ids=lambda check: check.id)
 def test_it_fails_on_a_gateway_that_refuses_everything(db, stage, check):
     stage.audit_rows = dict
-    stage.loader = Actor(stage.loader.policy, "unknown", False)
+    stage.loader = StageCaller(stage.loader.policy, "unknown", False)
     stage.actors = stage.pair = [stage.loader]
     assert "401" in problems(check, stage)
 
@@ -120,7 +121,7 @@ def test_revealing_without_the_scope(stage):
 
 def test_revealing_where_the_entry_point_may_not(stage):
     revealing = stage.pair[1]
-    stage.actors = [Actor(replace(revealing.policy, may_reveal=False), revealing.key, True)]
+    stage.actors = [StageCaller(replace(revealing.policy, may_reveal=False), revealing.key, True)]
     assert "may not reveal got a raw value" in problems(replies.reveal_needs_scope, stage)
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import httpx
 
-from gateway_project.loadtest.run import Percentiles, request_bodies
-from gateway_project.local import free_port
+from gateway_project.rehearsal.loadtest.run import Percentiles, request_bodies
+from gateway_project.rehearsal.private_gateway import free_port
 from tests.harness.models import PHONE
 
 MANAGE = [sys.executable, str(Path(__file__).parents[3] / "manage.py")]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from gateway_project.local import is_listening
+from gateway_project.rehearsal.private_gateway import is_listening
 from tests.harness.gateway import Gateway, chat_body, error_of, wait_until
 from tests.harness.models import TICKET, hangs
 

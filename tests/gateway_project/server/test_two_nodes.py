@@ -11,7 +11,7 @@ import httpx
 import openai
 import pytest
 
-from gateway_project.standin import answering, event
+from gateway_project.rehearsal.standin import answering, event
 from tests.faults.processes import Cluster
 from tests.gateway_project.access.test_served import ISSUE, REVOKE
 from tests.harness.gateway import Gateway, chat_body, content_of, error_of, wait_until

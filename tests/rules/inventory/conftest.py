@@ -1,14 +1,14 @@
 import pytest
 
-from masking.rule import Rule
-from rules import builtin
-from rules.roles import APPROVER, COMPLIANCE, RULE_OWNER
+from masking.rule import RuleSpec
+from rules.authoring import builtin
+from rules.common.roles import APPROVER, COMPLIANCE, RULE_OWNER
 from tests.rules.inventory.helpers import person
 
 
 def term_rule(data_class, term):
     slug = data_class.lower().replace("_", "-")
-    return Rule(id=slug, data_class=data_class, terms=(term,), samples=(f"<<{term}>>", "nothing"))
+    return RuleSpec(id=slug, data_class=data_class, terms=(term,), samples=(f"<<{term}>>", "nothing"))
 
 
 @pytest.fixture(autouse=True)

@@ -1,11 +1,11 @@
 from django.contrib.auth.models import Group, User
 
-from rules import releases
+from rules.authoring import publishing
+from rules.common.roles import APPROVER, COMPLIANCE
 from rules.inventory import approval, editing, reviews
-from rules.inventory.changes import FIELD, Edit, field_value
+from rules.inventory.changes import FIELD, EntryPointEdit, field_value
 from rules.inventory.models import EntryPoint, Proposal
 from rules.inventory.overview import overview, row_of
-from rules.roles import APPROVER, COMPLIANCE
 
 RECORD = {
     "owner": "Customer care",
@@ -31,7 +31,9 @@ def point(slug="default"):
 
 def edit(values, slug="default", user=None):
     revision = EntryPoint.objects.filter(slug=slug).values_list("revision", flat=True).first() or 0
-    return editing.save(user or person("reviewer", COMPLIANCE), [Edit(slug, revision, values)], "For a test")
+    return editing.save(
+        user or person("reviewer", COMPLIANCE), [EntryPointEdit(slug, revision, values)], "For a test"
+    )
 
 
 def approve_all():
@@ -39,7 +41,7 @@ def approve_all():
 
 
 def publish():
-    return releases.publish(None, "For a test")
+    return publishing.publish(None, "For a test")
 
 
 def make_live(values, slug="default"):

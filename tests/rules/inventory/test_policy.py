@@ -2,11 +2,12 @@ import pytest
 
 from masking.errors import Blocked
 from masking.mask import mask
-from rules import builtin, live, releases
-from rules.inventory.gaps import Kind, open_gaps
+from rules.authoring import builtin, publishing
+from rules.inventory.gaps import GapKind, open_gaps
 from rules.inventory.models import DataClass
-from rules.inventory.policy import EntryPolicy, differences
 from rules.models import Release
+from rules.releases import live
+from rules.releases.policy import EntryPolicy, differences
 from tests.rules.inventory.helpers import cell, edit, make_live, point, publish
 
 
@@ -17,7 +18,7 @@ def sent(text):
 
 def test_the_default_entry_point_may_reveal_and_is_unreviewed():
     assert live.refresh(None).entry_points["default"].may_reveal
-    assert Kind.UNREVIEWED in {gap.kind for gap in open_gaps()}
+    assert GapKind.UNREVIEWED in {gap.kind for gap in open_gaps()}
     assert {"NAME", "ADDRESS", "PROJECT_NAME", "ATTACHMENT", "RAG_SNIPPET"} < set(DataClass.objects.in_bulk())
 
 
@@ -71,7 +72,7 @@ def test_a_rollback_changes_no_classification(upgrade, approver):
     with_detector = make_live({"PHONE": "block"})
     edit({"EMAIL": "block"})
 
-    releases.roll_back(approver, first, "Back")
+    publishing.roll_back(approver, first, "Back")
     assert [cell(code).state for code in ("PHONE", "EMAIL", "PROJECT_NAME")] == [
         "block",
         "replace",
@@ -79,14 +80,14 @@ def test_a_rollback_changes_no_classification(upgrade, approver):
     ]
     assert cell("EMAIL").unpublished
 
-    releases.roll_back(approver, with_detector, "Forward")
+    publishing.roll_back(approver, with_detector, "Forward")
     assert "Polaris" not in sent("Polaris")
 
 
 def test_nothing_is_protected_while_the_release_is_corrupt():
     Release.objects.create(number=99, versions={}, changes={}, content="{}", digest="wrong")
     assert cell("PHONE").state == "closed"
-    assert Kind.UNPUBLISHED in {gap.kind for gap in open_gaps()}
+    assert GapKind.UNPUBLISHED in {gap.kind for gap in open_gaps()}
 
 
 def test_differences_name_what_a_new_entry_point_is_granted():

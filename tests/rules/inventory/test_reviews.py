@@ -4,11 +4,11 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from rules import releases
-from rules.errors import Refused
+from rules.authoring import publishing
+from rules.common.errors import Refused
 from rules.inventory import reviews
 from rules.inventory.changes import FIELD, field_value
-from rules.inventory.gaps import Kind, open_gaps
+from rules.inventory.gaps import GapKind, open_gaps
 from rules.inventory.models import DataClass, SignOff
 from rules.models import DailyCount, Release
 from tests.rules.inventory.helpers import cell, edit, make_live, make_ready, point, publish, sign_off
@@ -24,8 +24,12 @@ def count(code, days_ago=0, entry_point="default", **counts):
 
 
 def test_a_fresh_inventory_has_gaps_and_cannot_be_signed_off():
-    assert {(Kind.UNCLASSIFIED, "PROJECT_NAME"), (Kind.INCOMPLETE, ""), (Kind.UNREVIEWED, "")} < gaps()
-    assert (Kind.UNCLASSIFIED, "PHONE") not in gaps()
+    assert {
+        (GapKind.UNCLASSIFIED, "PROJECT_NAME"),
+        (GapKind.INCOMPLETE, ""),
+        (GapKind.UNREVIEWED, ""),
+    } < gaps()
+    assert (GapKind.UNCLASSIFIED, "PHONE") not in gaps()
     with pytest.raises(Refused, match="gaps"):
         sign_off()
 
@@ -34,7 +38,7 @@ def test_a_reviewed_inventory_has_none_until_a_class_is_added():
     make_ready()
     assert gaps() == set()
     DataClass.objects.create(code="MEMBER_ID", name="Member")
-    assert gaps() == {(Kind.UNCLASSIFIED, "MEMBER_ID")}
+    assert gaps() == {(GapKind.UNCLASSIFIED, "MEMBER_ID")}
 
 
 @pytest.mark.parametrize(
@@ -51,7 +55,7 @@ def test_a_reviewed_inventory_has_none_until_a_class_is_added():
 def test_any_edit_voids_the_sign_off(values):
     make_ready()
     make_live(values)
-    assert gaps() == {(Kind.STALE, "")}
+    assert gaps() == {(GapKind.STALE, "")}
     sign_off()
     assert gaps() == set()
 
@@ -61,7 +65,7 @@ def test_undoing_an_edit_does_not_bring_the_sign_off_back():
     before = point().owner
     edit({"owner": "Someone"})
     edit({"owner": before})
-    assert gaps() == {(Kind.STALE, "")}
+    assert gaps() == {(GapKind.STALE, "")}
 
 
 def test_a_proposal_or_a_save_that_changes_nothing_leaves_it_standing():
@@ -75,21 +79,21 @@ def test_a_sign_off_holds_through_its_last_day():
     SignOff.objects.update(valid_until=timezone.localdate())
     assert gaps() == set()
     SignOff.objects.update(valid_until=timezone.localdate() - timedelta(days=1))
-    assert gaps() == {(Kind.STALE, "")}
+    assert gaps() == {(GapKind.STALE, "")}
 
 
 def test_losing_a_detector_makes_the_review_stale(upgrade, approver):
     first = Release.objects.first()
     upgrade(PROJECT_NAME="Polaris")
     make_ready()
-    releases.roll_back(approver, first, "Back")
-    assert gaps() == {(Kind.UNCLASSIFIED, "PROJECT_NAME"), (Kind.STALE, "")}
+    publishing.roll_back(approver, first, "Back")
+    assert gaps() == {(GapKind.UNCLASSIFIED, "PROJECT_NAME"), (GapKind.STALE, "")}
 
 
 def test_a_first_detector_that_an_earlier_choice_leaves_idle_makes_the_review_stale(upgrade):
     make_ready()
     upgrade(PROJECT_NAME="Polaris")
-    assert gaps() == {(Kind.STALE, "")}
+    assert gaps() == {(GapKind.STALE, "")}
 
 
 def test_a_sign_off_needs_the_permission_the_revision_seen_and_a_near_expiry(reviewer, approver):
@@ -106,7 +110,7 @@ def test_a_sign_off_needs_the_permission_the_revision_seen_and_a_near_expiry(rev
 def test_what_is_not_published_cannot_be_signed_off():
     make_ready()
     edit({"PHONE": "block"})
-    assert gaps() == {(Kind.UNPUBLISHED, ""), (Kind.STALE, "")}
+    assert gaps() == {(GapKind.UNPUBLISHED, ""), (GapKind.STALE, "")}
     with pytest.raises(Refused):
         sign_off()
 
@@ -122,7 +126,7 @@ def test_what_is_not_published_cannot_be_signed_off():
 def test_contradictions(values, code):
     make_ready()
     make_live(values)
-    assert gaps() == {(Kind.CONTRADICTORY, code), (Kind.STALE, "")}
+    assert gaps() == {(GapKind.CONTRADICTORY, code), (GapKind.STALE, "")}
 
 
 def test_an_exposure_that_no_source_field_explains_is_a_contradiction(upgrade):
@@ -130,9 +134,9 @@ def test_an_exposure_that_no_source_field_explains_is_a_contradiction(upgrade):
     upgrade(IP="10.0.0.1")
     sign_off()
     count("IP", exposed=3)
-    assert gaps() == {(Kind.CONTRADICTORY, "IP")}
+    assert gaps() == {(GapKind.CONTRADICTORY, "IP")}
     edit({f"{FIELD}ticket.log": field_value("", ["IP"])})
-    assert gaps() == {(Kind.STALE, "")}
+    assert gaps() == {(GapKind.STALE, "")}
     assert cell("IP").is_accepted_exposure
 
 
@@ -146,7 +150,7 @@ def test_counts_cover_thirty_days_of_this_entry_point():
 
 def test_an_entry_point_needs_no_review_once_it_is_off_in_the_live_release():
     edit({"enabled": False})
-    assert gaps() == {(Kind.UNPUBLISHED, "")}
+    assert gaps() == {(GapKind.UNPUBLISHED, "")}
     publish()
     assert gaps() == set()
     assert cell("PHONE").state == "closed"

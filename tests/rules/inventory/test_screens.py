@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import translation
 
-from rules.admin.base import url_of
+from rules.common.admin import url_of
 from rules.inventory.changes import FIELD, field_value, values_of
 from rules.inventory.models import DataClass, EntryPoint, Proposal, SignOff, SourceField
 from rules.models import Change

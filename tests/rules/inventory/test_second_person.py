@@ -2,12 +2,12 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, transaction
 
-from rules.errors import Refused
+from rules.common.errors import Refused
 from rules.inventory import approval, editing
-from rules.inventory.changes import Edit
+from rules.inventory.changes import EntryPointEdit
 from rules.inventory.models import EntryPoint, Proposal
-from rules.inventory.serving import serving
 from rules.models import Change
+from rules.releases.serving import serving
 from tests.rules.inventory.helpers import approve_all, edit, make_live, point, publish
 
 WEAKENINGS = [
@@ -149,7 +149,11 @@ def test_an_edit_of_an_older_revision_saves_nothing(reviewer):
     seen = point().revision
     edit({"owner": "First"})
     with pytest.raises(Refused, match="Someone changed"):
-        editing.save(reviewer, [Edit("new", 0, {}), Edit("default", seen, {"owner": "Second"})], "Late")
+        editing.save(
+            reviewer,
+            [EntryPointEdit("new", 0, {}), EntryPointEdit("default", seen, {"owner": "Second"})],
+            "Late",
+        )
     assert [each.owner for each in EntryPoint.objects.all()] == ["First"]
 
 

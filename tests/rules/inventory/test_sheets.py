@@ -8,8 +8,8 @@ from django.utils import translation
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rules import tables
-from rules.errors import Refused
+from rules.common import tables
+from rules.common.errors import Refused
 from rules.inventory.changes import FIELD, field_value, values_of
 from rules.inventory.gaps import open_gaps
 from rules.inventory.models import DataClass, EntryPoint, Proposal
@@ -18,7 +18,7 @@ from rules.inventory.sheets import exporting, importing, xlsx
 from tests.rules.inventory.helpers import RECORD, approve_all, edit, make_live, make_ready, point
 
 EXPORTS = {"a.csv": exporting.as_csv, "a.xlsx": xlsx.as_xlsx}
-NOTHING = importing.Plan([], {})
+NOTHING = importing.ImportPreview([], {})
 
 
 def preview(text):

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_noop
 
 from gateway_project.audit import retention
 from gateway_project.audit.models import Request
-from rules import changelog
+from rules.common import changelog
 
 PROGRESS_SECONDS = 5
 

@@ -1,0 +1,1 @@
+"""The routes and DRF views, with a folder for each wire format."""

@@ -1,0 +1,1 @@
+"""OpenAI's chat completions format, to and from a Conversation."""

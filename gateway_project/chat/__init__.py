@@ -1,1 +1,0 @@
-"""The API: one request, from its body to its audited reply."""

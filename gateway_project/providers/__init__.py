@@ -1,0 +1,1 @@
+"""The call to a model: its request body, replies, streams and errors."""

@@ -1,0 +1,1 @@
+"""One worker process: the ASGI application, its HTTP protocol, its limits and its background jobs."""

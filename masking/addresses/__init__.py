@@ -1,5 +1,0 @@
-"""Postal addresses in Chinese and Latin script, found by two grammars."""
-
-from masking.addresses.detector import find_addresses
-
-__all__ = ["find_addresses"]

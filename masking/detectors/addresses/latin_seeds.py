@@ -1,0 +1,91 @@
+"""Finds the stretches of a text that may hold a Latin-script address: a telling word near a number."""
+
+import re
+import string
+from collections.abc import Iterator
+from itertools import product
+
+from ahocorasick_rs import BytesAhoCorasick
+
+from masking.detectors.addresses.latin_tags import COUNTIES, EIRCODE_LETTERS, STREET_ENDINGS, WORDS
+
+LEAD, LONGEST = 90, 240  # How far an address may reach before and after a seed.
+CUE_ROOM = 9
+NUMBER_SUFFIXES = {"st", "nd", "rd", "th", "am", "pm", "gb", "tb", "kg", "ml", "cm", "mm"}
+# What no address holds: the end of a sentence or a message, Chinese, and the commonest words.
+PROSE = re.compile(
+    r"([ .!?;\0⺀-鿿](?:(?<![ .])|(?<=[a-z]{5}\.|.[0-9]{4}\.)\s"
+    r"|(?<= )(?=[a-zIWMP][a-z]{0,5}+ )"
+    r"(?:to|(?<![0-9] )(?<![0-9]. )at|is|I|[Ww]e|[Mm]y|it|for|but|from|was|you|[Pp]lease|with|that"
+    r"|this|not|so|has|have|can|will|when|until|before|if|as|be|are|were|our|your|he|she|they|there) ))"
+)
+LAST_PROSE = re.compile(f"(?s:.*){PROSE.pattern}")
+
+
+def _outline(character: str) -> int:
+    if character in string.digits:
+        return ord("0")
+    return ord(character.lower()) if character.isalpha() else ord(" ")
+
+
+OUTLINE = bytes(_outline(chr(byte)) for byte in range(256))
+
+
+def outline(text: str) -> bytes:
+    """One byte a character: letters in lower case, 0 for each digit, and a blank for the rest."""
+    return text.encode("latin-1", "replace").translate(OUTLINE)
+
+
+def _seeds() -> dict[bytes, tuple[int, int]]:
+    """Each seed, with how far before and after it a digit must stand. With 0 and 0, it is enough alone."""
+    reach = {"S": (36, 5), "P": (8, 36), "C": (24, 0), "G": (0, 6)}
+    reach |= dict.fromkeys("Ts", (28, 0)) | dict.fromkeys("OB", (0, 3))
+    seeds = {f" {word} ": reach[tag] for word, tag in WORDS.items() if tag in reach and word[0] != "*"}
+    seeds |= {f"{ending} ": reach["G"] for ending in STREET_ENDINGS}
+    with_digit = [f" {word}{gap}0000" for word, tag in WORDS.items() if tag in "Ae" for gap in (" ", ", ")]
+    with_digit += [f" {state} 00000" for state in ("ct", "de", "la", "ne")]  # Tagged as other words.
+    with_digit += [f" {word} 0" for word in ("apt", "apartment", "flat", "unit", "suite", "room")]
+    with_digit += ["0 f "]
+    # A house number, a postcode and the first letter of a town; then British and Canadian postcodes.
+    gaps, codes = (" ", ", "), ("00000", "0000", "000 00", "00 000", "0000 000")
+    with_digit += map("".join, product("0", gaps, codes, gaps, string.ascii_lowercase))
+    with_digit += map("".join, product([", "], codes, " ", string.ascii_lowercase))
+    with_digit += map("".join, product(" ", EIRCODE_LETTERS, ("00", "00 "), EIRCODE_LETTERS))
+    for first, second in product(string.ascii_lowercase, repeat=2):
+        with_digit += [f"0{first} 0{second}0 ", f"0{first}0{second}0 "]
+        if first + second not in NUMBER_SUFFIXES:
+            with_digit += [f" 0{first}{second} ", f"00{first}{second} "]
+    seeds |= dict.fromkeys(with_digit, (0, 0))
+    seeds |= {f" {word} {county} ": (0, 0) for word in ("co", "co.", "county") for county in COUNTIES}
+    seeds |= dict.fromkeys((" address ", " lives at ", " live at "), (0, 30))
+    return {outline(seed): distances for seed, distances in seeds.items()}
+
+
+_SEEDS = _seeds()
+SEEDS = BytesAhoCorasick(list(_SEEDS))
+REACH = list(_SEEDS.values())
+ZERO = ord("0")
+
+
+def stretches(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Each runs from the prose before a seed to the prose after it, since tagging is the costly step."""
+    view = b" " + outline(text[start:end]) + b" "
+    covered = 0
+    for seed, first, last in SEEDS.find_matches_as_indexes(view, overlapping=True):
+        if first < covered:
+            continue
+        before, after = REACH[seed]
+        digit = view.rfind(ZERO, first - before if first - before > covered else covered, last + after)
+        if digit < 0 and (before or after):
+            continue
+        seed_start, seed_end = start + first, start + max(last - 2, digit)
+        left = max(seed_start - LEAD, start)
+        if prose := LAST_PROSE.match(text, left, seed_start):
+            left = max(prose.start(1) - CUE_ROOM, start) if text[prose.start(1)] == " " else prose.end()
+        if prose := PROSE.search(text, seed_end, seed_end + LONGEST):
+            stop = prose.end()
+            covered = stop - start
+        else:  # A list of addresses. The one that is cut here is read again, whole.
+            stop = seed_end + LONGEST
+            covered = stop - start - LEAD
+        yield left, stop

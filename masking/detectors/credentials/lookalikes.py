@@ -1,0 +1,97 @@
+"""What stands where a secret could, but isn't one."""
+
+import re
+
+from masking.detectors.credentials.shapes import changes_case_often, reads_as_name, split_words
+from masking.detectors.credentials.words import NAMING_WORDS, SECRET_NOUNS
+
+_PLACEHOLDER = re.compile(
+    r"""
+      [\W_]+$ | [x*#.•_-]+$ | (?:.*[_-])?0{16,}$
+    | .*(?: x{6} | \*{3} | • | … | \.{3} | [_-]x{3,}$ | redacted | placeholder )
+    | (?:.*[\W_])? (?:your|insert|replace|enter) [a-z_ -]* (?:key|token|secret|pass|pwd|here)
+    | (?:change|replace|fill) [_-]? (?:me|it|this|in) (?:$|[\W_])
+    | <[\w ./-]*>$ | [<\[(] (?:[^\W\d]|[ -])* [>\])]?$
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+_TEMPLATE = re.compile(r"\$?\{\{|[$#%]\{[\w.]+(?:$|[}:\[(])|[$%]\(\w+(?:$|[) ])|<[%?][=p ]|\{\d\}")
+
+_REFERENCE = re.compile(
+    r"""
+    # A variable or a parameter.
+      \$[A-Z][A-Z_]+\d?$ | \$[a-z_]+(?:[A-Z][a-z]+)*$ | \$\w+(?:\[|->) | \$env: | %\w+%$
+    | [:@*&!][A-Za-z_]+$ | \{[A-Za-z_.\[\]'()]*(?:!r)?\}?$
+    # A call or a subscript, which a quote or a space may have cut short.
+    | (?:[A-Za-z_$]\w*(?:\??\.|::|->))* [A-Za-z_]+(?:(?:64|256)[a-z]*)? [(\[]
+      (?: [\w.,'$=: (\[-]* [)\]]+ (?:$|\.) | [A-Za-z_.,'$=({\[]*$ )
+    # An attribute.
+    | (?:[A-Za-z_$]+\d?(?:\??\.|::|->)){2,} [A-Za-z_]\w*!?$
+    | (?:self|this|settings|config|conf|cfg|env|var|args|opts|options|props|base64|req|request|form|data|user)
+      \.[A-Za-z_]\w*$
+    # A store or a path.
+    | ENC[(\[] | (?:vault|secret|env|file|arn|ssm|op|kms):
+    | (?:~|\.\.?)?/[a-z][\w.-]*(?:/[\w.-]+)+/?$ | /[a-z]+$ | [A-Z]:\\
+    """,
+    re.VERBOSE,
+)
+
+_OTHER_VALUE = re.compile(
+    r"""
+    # A link, an e-mail address or a file.
+      https?:// | www\. | [\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}$
+    | [\w./-]+\.(?:com|cn|net|org|io|example|html?|php|png|jpe?g|pdf|txt|pem|key|json|ya?ml|xlsx?)(?:$|/)
+    # A date, a time or a version.
+    | \d{4}[-/.]\d\d?[-/.]\d\d?(?:$|T) | \d\d?[-/.]\d\d?[-/.]\d{2,4}$ | \d\d?:\d\d | v?\d+(?:\.\d{1,3})+$
+    # A length, a count or an amount.
+    | [<>=~]*\d{1,3}(?:[-~/]\d{1,3})?\+?-?
+      (?:%|st|nd|rd|th|am|pm|x|(?:char|character|digit|letter|bit|byte|day|hour|hr|min|minute|sec|time)s?)?$
+    | \d+(?:[年元块次]|\ times) | [$£€¥]\d{1,4}(?:[.,]\d+)?$
+    # An error code, a device or a short word.
+    | \#\d+$ | (?:err|error|http|ora)[_-]?\d+$ | 0x[\da-f]{8}$
+    | (?:iphone|ipad(?:os)?|ios|android|macos|win|windows|pixel|mate|nova|redmi|reno|galaxy|wifi)
+      \d\d?(?:pro|max|plus)*$
+    | (?:chrome|firefox|safari|edge|ubuntu|centos|python|java|excel|office|outlook)(?!123)[\d.]+$
+    # An algorithm.
+    | (?:(?:aes|sha|rsa|hmac|pbkdf|sm|md|tls|wpa|fido)-?(?:[1-5]|128|192|256|384|512|1024|2048|4096)?(?:-|$))+
+      (?:gcm|cbc|psk)?$
+    | n/a$ | [a-z]+'(?:s|t|re|ve|ll|d|m)$
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def is_placeholder(value: str) -> bool:
+    """`xxxxxx`, `<password>`, `your-key-here`, `DB_PASSWORD`."""
+    return bool(_PLACEHOLDER.match(value)) or _names_a_secret(value)
+
+
+def _is_reference(value: str) -> bool:
+    """Code or configuration that says where the secret is kept."""
+    if _TEMPLATE.match(value):
+        return True
+    # A random password can have the punctuation of code, but not its words.
+    return bool(_REFERENCE.match(value)) and (reads_as_name(value) or not changes_case_often(value))
+
+
+def is_stand_in(value: str) -> bool:
+    return is_placeholder(value) or _is_reference(value)
+
+
+def is_other_value(value: str) -> bool:
+    """An address, a file, a date, a length, an amount or an error code."""
+    return bool(_OTHER_VALUE.match(value))
+
+
+def _names_a_secret(value: str) -> bool:
+    if not re.fullmatch(r"[A-Za-z_. -]+|[a-z]+_[a-z]+[12]", value) or not (
+        words := split_words(value.rstrip("12"))
+    ):
+        return False
+    if all(word in NAMING_WORDS for word in words):
+        return True
+    # `smtp_password` and `stripeKey` are variables, but `SuperSecret` is somebody's password.
+    return (
+        len(words[-1]) > 2 and words[-1] in SECRET_NOUNS and not value[:2].istitle() and "super" not in words
+    )

@@ -1,0 +1,109 @@
+"""Generated training text. A name is what the grammar puts between ⟦ and ⟧."""
+
+import re
+import string
+import unicodedata
+from functools import cache
+
+import jieba
+
+from masking.detectors.names.training import people, sources
+from masking.detectors.names.training.chinese import Chinese
+from masking.detectors.names.training.english import English
+from masking.detectors.names.training.grammar import Draw, Grammar, weighted
+
+NAME = re.compile("⟦[^⟧]*⟧")
+_LONG_WORD = re.compile(r"\b[a-z]{4,}\b")
+_SWAPPED_TAGS = ("n", "v", "vn", "a", "d", "t", "r", "c", "l")
+
+
+@cache
+def _segment(phrase: str) -> list[str]:
+    return list(jieba.cut(phrase, HMM=False))
+
+
+class Corpus:
+    def __init__(self, grammar: Grammar, chinese: Chinese, english: English) -> None:
+        self.grammar, self.random, self.chinese, self.english = grammar, grammar.random, chinese, english
+        pairs = sources.opencc("STCharacters").items()
+        self.traditional = {ord(simple): old for simple, old in pairs}
+        grammar.reword = self._reword
+        grammar.drawn |= people.chinese_slots(chinese) | people.latin_slots(grammar) | self._slots()
+
+    def _slots(self) -> dict[str, Draw]:
+        random, english = self.random, self.english
+        languages, first_names = list(sources.foreign_words()), set(sources.census("first")[:1500])
+        personal = {*sources.census("first"), *sources.census("last")[:8000]}
+        places = ((name, size**0.8) for name, size in sources.cities().items() if name not in first_names)
+        pools = {
+            "letter": string.ascii_letters,
+            "sign": "#-/_.:*+&@=~·()[]",
+            "currency": [code for code, _ in sources.faker("currency")["en_US"].currencies],
+            "digit": string.digits,
+            "capital": string.ascii_uppercase,
+            "en_listed_brand": sources.brands(),
+            "en_listed_job": sources.mimesis("en", "person")["occupation"],
+            "en_food": [food for foods in sources.mimesis("en", "food").values() for food in foods],
+            "zh_food": [food for foods in sources.mimesis("zh", "food").values() for food in foods],
+            "zh_colour": sources.mimesis("zh", "text")["color"],
+        }
+        slots: dict[str, Draw] = {
+            name: weighted(random, ((x, 1) for x in pool)) for name, pool in pools.items()
+        }
+        slots |= {
+            f"zh_{tag}": self.chinese.by_tag[tag] for tag in (*_SWAPPED_TAGS, "ns", "nt", "nz", "nx", "i")
+        }
+        return slots | {
+            "number": lambda: str(int(10 ** (random.random() * 3))),
+            "serial": lambda: str(random.getrandbits(random.randint(16, 60))),
+            "code": lambda: "".join(random.choices(string.hexdigits + "xyzKQ", k=random.randint(5, 20))),
+            "zh_letter": weighted(
+                random, ((letter, count**0.6) for letter, count in self.chinese.everyday.items())
+            ),
+            "letters": lambda: "".join(random.choices(string.ascii_uppercase, k=random.randint(2, 5))),
+            "en_town": weighted(random, ((name, 1) for name in sources.cities() if name not in personal)),
+            "zh_babble": self.chinese.babble,
+            "en_babble": english.babble,
+            "en_word": english.word,
+            "en_Word": lambda: english.word().title(),
+            "en_city": weighted(random, places),
+            "en_clipped": lambda: english.word()[: random.randint(2, 5)],
+            "en_coined": lambda: english.word()[:4].title() + english.word()[-4:],
+            "foreign_words": lambda: " ".join(
+                random.choices(random.choice(languages), k=random.randint(2, 8))
+            ),
+        }
+
+    def _reword(self, phrase: str) -> str:
+        """Now and then swap a word for one of its kind, so that no template is learnt by heart."""
+        if self.random.random() > 0.04 * min(len(phrase), 10):
+            return phrase
+        words = _segment(phrase).copy()
+        at = self.random.randrange(len(words))
+        _, tag = self.chinese.words.get(words[at], (0, ""))
+        words[at] = self.chinese.by_tag[tag]() if tag in _SWAPPED_TAGS else self.english.synonym(words[at])
+        return "".join(words)
+
+    def message(self) -> str:
+        """One text, typed as carelessly as people type."""
+        text, chance = self.grammar.draw("message"), self.random.random
+        text = re.sub(r"(?:^|(?<=[.?!] ))[a-z]", lambda first: first[0].upper(), text)
+        if chance() < 0.12:
+            text = _LONG_WORD.sub(
+                lambda word: self.english.misspell(word[0]) if chance() < 0.2 else word[0], text
+            )
+        if chance() < 0.1:
+            text = re.sub("[,.，。:：']", self.random.choice(("", " ")), text)
+        style = chance()
+        if style < 0.17:
+            text = text.lower()
+        elif style < 0.2:
+            text = text.upper()
+        elif style < 0.22:
+            text = text.title()
+        elif style < 0.28:
+            text = NAME.sub(lambda name: name[0].lower() if style < 0.25 else name[0].upper(), text)
+        # The alphabet folds most of this back, but not all: 乾 and 著 are in both scripts.
+        if chance() < 0.05:
+            text = text.translate(self.traditional)
+        return unicodedata.normalize("NFC", text)

@@ -1,0 +1,173 @@
+"""Build the alphabet and the two tables that features are read from."""
+
+import math
+import re
+import unicodedata
+from bisect import bisect
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from masking.detectors.names import tokens
+from masking.detectors.names.features import (
+    FIRST_TRAIT_ROW,
+    FIRST_WORD_GROUP,
+    FREQUENCIES,
+    PHRASE_LENGTHS,
+    WORD_TRAITS,
+    Lexicon,
+    phrase_hashes,
+)
+from masking.detectors.names.table import Table
+from masking.detectors.names.tokens import Alphabet
+from masking.detectors.names.training import sources
+from masking.detectors.names.training.chinese import Chinese, pinyin
+from masking.detectors.names.training.english import English, frequency, is_everyday
+
+UNKNOWN_ROW, HIDDEN_ROW = FIRST_TRAIT_ROW, FIRST_TRAIT_ROW + 1
+Traits = tuple[Hashable, ...]
+_TAG_GROUPS = (
+    *("nr", "nrt", "doubtful"),
+    *("n ng", "v vn vd vg", "a ad an b z", "d c p r u uj y e", "m q mq", "t f s", "i l", "j nt", "nz", "ns"),
+    *("nx", "own", "brand", "place", "label"),
+)
+_GROUP_OF = {tag: group for group, tags in enumerate(_TAG_GROUPS, 1) for tag in tags.split()}
+_PUNCTUATION = str.maketrans("\0‘’“”•‧・∙–—", "\n''\"\"····--")
+
+
+def _kind(character: str) -> int:
+    if character.isspace() and character not in "\n\t":
+        return tokens.SPACE
+    if unicodedata.name(character, "").startswith("CJK") and character.isalpha():
+        return tokens.HAN
+    if character.isdecimal():
+        return tokens.DIGIT
+    if character.isupper():
+        return tokens.UPPER
+    return tokens.LOWER if character.islower() or "\u0300" <= character <= "\u036f" else tokens.OTHER
+
+
+def build_alphabet() -> Alphabet:
+    characters = [chr(code) for code in range(0x20001)]
+    kinds, folded = [_kind(character) for character in characters], []
+    for character, kind in zip(characters, kinds, strict=True):
+        plain = unicodedata.normalize("NFKD", character)[0].lower()[0].translate(_PUNCTUATION)
+        for table in ("TWVariantsRev", "HKVariantsRev") if plain not in sources.chinese_words() else ():
+            plain = sources.opencc(table).get(plain, plain)
+        plain = "0" if kind == tokens.DIGIT else sources.opencc("TSCharacters").get(plain, plain)
+        folded.append(min(ord(plain), 0xFFFF))
+    return Alphabet(np.array(kinds, np.uint8), np.array(folded, np.uint16))
+
+
+def _hashed(alphabet: Alphabet, phrases: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Each phrase's length in tokens and its hash, from the code that hashes at run time."""
+    for batch in (phrases[at : at + 100] for at in range(0, len(phrases), 100)):
+        cut = alphabet.cut(" ".join(batch))
+        hashes = np.vstack([cut.hashes[0], phrase_hashes(cut.hashes[0])]).tolist()
+        bounds = np.searchsorted(cut.starts, np.cumsum([0, *(len(phrase) + 1 for phrase in batch)])).tolist()
+        for first, after in pairwise(bounds):
+            yield after - first, hashes[min(after - first, len(hashes)) - 1][first]
+
+
+def _level(value: float, step: float = 1) -> int:
+    return round(math.log(value) / step) if value > 0 else -99
+
+
+def _han_traits(chinese: Chinese) -> Iterator[tuple[str, Traits]]:
+    for letter in sorted({letter for word in chinese.words for letter in word} | set(chinese.given)):
+        count, tag = chinese.words.get(letter, (0, ""))
+        given, everyday = chinese.given.get(letter, 0), chinese.everyday[letter]
+        yield (
+            letter,
+            (
+                letter if everyday > 12 or given > 5 or letter in chinese.surnames else "rare han",
+                ("surname", _level(chinese.surnames.get(letter, 0))),
+                ("given", _level(given), _level(everyday + 1, 1.5)),
+                ("foreign", _level(chinese.foreign[letter] / (everyday + 20))),
+                ("alone", _level(count)),
+                ("tag", _GROUP_OF.get(tag, 0)),
+            ),
+        )
+
+
+def _name_ranks(english: English, part: str) -> dict[str, int]:
+    """0 to 3 by rank in the census; 4 or 5 for a name of one or of several other countries."""
+    locales = Counter(name.lower() for names in sources.world_names(part).values() for name in names)
+    ranks = {name: 4 + (count > 1) for name, count in locales.items()}
+    for rank, name in enumerate(map(str.lower, sources.census(part))):
+        if rank < 3000 or name not in ranks:
+            ranks[name] = bisect((400, 3000, 20000), rank)
+    for name in map(str.lower, english.grammar.terms(f"en_more_{part}")):
+        ranks[name] = min(ranks.get(name, 1), 1)
+    return ranks
+
+
+def _latin_traits(english: English, chinese: Chinese) -> Iterator[tuple[str, Traits]]:
+    first, last = _name_ranks(english, "first"), _name_ranks(english, "last")
+    sounds = sorted({pinyin(letter) for letter, count in chinese.given.items() if count > 70})
+    other: dict[str, Hashable] = {head + tail: "pinyin" for head in sounds for tail in sounds}
+    other |= {name.lower(): _level(size + 1, 2) for name, size in sources.cities().items() if size > 60000}
+    other |= {pinyin(letter): "syllable" for letter in chinese.given}
+    other |= {pinyin(name): "surname" for name in chinese.surnames if len(name) == 1}
+    other |= {name.lower(): "brand" for name in sources.brands() + english.grammar.terms("en_brand")}
+    other |= {word.lower(): "proper" for word in english.grammar.terms("en_proper")}
+    common = [word.lower() for word in sources.english_frequencies() if frequency(word) > -16.0]
+    foreign = [word.lower() for words in sources.foreign_words() for word in words]
+    other = dict.fromkeys(foreign, "foreign") | other | dict.fromkeys(english.everyday[:3000])
+    clusters = sources.english_clusters()
+    # Plain spellings come first, because the first of those that fold alike is kept.
+    for word in sorted({*common, *first, *last, *other}, key=lambda word: (not word.isascii(), word)):
+        if word.isalpha() and not sources.HAN_WORD.search(word):
+            lower, title = frequency(word), frequency(word.title())
+            own_row = max(lower, title) > -10.8 and (is_everyday(word) or word not in first)
+            yield (
+                word,
+                (
+                    word if own_row or len(word) == 1 or other.get(word) == "proper" else "rare word",
+                    ("names", first.get(word), last.get(word)),
+                    ("capitals", round(max(lower, title) / 2), max(-4, min(4, round(title - lower)))),
+                    ("other", other.get(word)),
+                    ("lower", clusters.get(word) if lower > -15.5 else None),
+                    ("title", clusters.get(word.title()) if title > -16.5 and title > lower - 2 else None),
+                ),
+            )
+
+
+def _word_table(alphabet: Alphabet, chinese: Chinese, english: English) -> tuple[Table, NDArray[np.uint16]]:
+    signs = [*map(chr, range(33, 127)), *"\n\t。、《》【】「」·…¥£€", *("0" * size for size in range(2, 20))]
+    entries = [(sign, (sign,) * WORD_TRAITS) for sign in signs if not sign.isalpha()]
+    han = sorted(_han_traits(chinese), key=lambda entry: alphabet.folded[ord(entry[0])] != ord(entry[0]))
+    rows: dict[Hashable, int] = {None: UNKNOWN_ROW, "(hidden)": HIDDEN_ROW}
+    table: dict[int, list[int]] = {}
+    words, traits = zip(*entries, *han, *_latin_traits(english, chinese), strict=True)
+    for (length, key), its_traits in zip(_hashed(alphabet, words), traits, strict=True):
+        if length == 1 and key not in table:
+            table[key] = [rows.setdefault(trait, FIRST_TRAIT_ROW + len(rows)) for trait in its_traits]
+    # The traits of an unknown word sort first, so its profile is number 0.
+    listed = np.array([[UNKNOWN_ROW] * WORD_TRAITS, *table.values()], np.uint16)
+    profiles, numbers = np.unique(listed, axis=0, return_inverse=True)
+    return Table.build(np.array(list(table), np.uint64), numbers[1:].astype(np.uint16), 0), profiles
+
+
+def _phrase_table(alphabet: Alphabet, chinese: Chinese, english: English) -> Table:
+    phrases = {name: (size // 5000, "place") for name, size in sources.cities().items()}
+    labels = sources.brands() + english.grammar.terms("en_brand", "en_proper", "en_namesake")
+    phrases |= dict.fromkeys(labels, (1, "label"))
+    phrases |= {word: entry for word, entry in chinese.words.items() if not re.match("(.)\\1\\1", word)}
+    table: dict[int, int] = {}
+    for (length, key), (count, tag) in zip(_hashed(alphabet, list(phrases)), phrases.values(), strict=True):
+        if length in PHRASE_LENGTHS:
+            table.setdefault(
+                key, _GROUP_OF.get(tag, FIRST_WORD_GROUP) * FREQUENCIES + bisect((4, 30, 300, 3000), count)
+            )
+    return Table.build(np.array(list(table), np.uint64), np.array(list(table.values()), np.uint16), 0)
+
+
+def build_lexicon(chinese: Chinese, english: English) -> Lexicon:
+    alphabet = build_alphabet()
+    return Lexicon(
+        alphabet, *_word_table(alphabet, chinese, english), _phrase_table(alphabet, chinese, english)
+    )

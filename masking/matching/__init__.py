@@ -1,0 +1,1 @@
+"""Runs rules over the plain view, and settles what they found."""

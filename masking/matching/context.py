@@ -1,0 +1,169 @@
+"""Context words: does the text beside a candidate say what it is?
+
+A word against counts only as the candidate's label (`Order ID: …`, `/item/…`), so that it can't excuse a
+value further on. A word for reaches to the end of its clause, over a list, and from a question to its answer.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from masking.matching.patterns import ANYWHERE, AT_START, WHOLE, Match, Span, compile_match
+from masking.text.view import BARRIER, plain
+
+REACH = 120  # Bytes.
+
+_SUFFIX = r"(?:s|_?(?:no|nr|num|number|id|code|sn)s?)?"
+_NUMBERED = r"s?[ _-]?(?:#|(?:no|nr|num)\.|(?:no|nr|num|number|id|code|sn|ref|reference)s?\b)"
+_NUMBERED_START = "s?[ _-]?(?:#|n[oru]|id|co|sn|re)"
+_LINK = r"""[ \t:=#"'*_\[(<>【「]|号|號|码|碼|是|为|為|(?:no|nr|num)\.?|numbers?|ids?|code|is|are|was"""
+_LABEL = rf"(?:[.-]|(?:{_LINK})*(?:: ?\r?\n[ \t]*)?)"
+_LISTED = r"(?:\d+(?:、|和|,? and |,? or |, ))*"
+_URL = rf"(?:{_SUFFIX}|(?:\.[a-z0-9-]+)+)(?:/(?:details?|view|info|show))?(?:/|(?:\.html?)?\?id=)"
+# In `the phone on the order is …`, the label is the phone.
+_OWNER = r"[a-z ]{0,20} (?:on|for|with|of|in|under) (?:the|my|this|that|our|your) [a-z]+(?: is| was|:) *"
+# One word, or a few that end in a link such as `is`, with no other number and no full stop.
+_ENGLISH = r"[a-z ,'()?]{0,28}(?:\b(?:is|was|are|it's|at|on|to|via|me|us|number|no)\b|:)| ?[a-z]{0,10}"
+# 号 ends a label, so one that comes later belongs to another number (手机上的取餐号).
+_CHINESE = (
+    r"(?:[号號][码碼]?)?[^0-9\n。!;.号號]{0,12}(?:[号號][码碼][是为為]?|[是为為:打成到了]|[新个個的][号號]是?)"
+    r"|[^\x00-\x7f。]?[号號][码碼]?[是为為]?|[^\x00-\x7f。号號]{0,4}"
+)
+# The holder's name, as in `Contact: Dana, 555-0142`.
+_HOLDER = r"[^\x00-\x7f。]{0,2}[ :]+(?:[\x{4e00}-\x{9fff}]{2,3}|(?-i:[A-Z][a-z]+(?: [A-Z][a-z]+)?))[ ,]+"
+_MARKS = r"""[ \t:=#"'*_()\[\]<>|/?,.-]*"""
+_ANSWER = (
+    r"(?:[^0-9\n。.]{0,24}[?:]|[^0-9\n。.]{0,8}[。.]?)[ \r]*\n\s*(?:[a-z ,':]{0,14}|[^0-9\n。!?;.]{0,5})"
+)
+_LIST = r"(?:[a-z]{0,2}[0-9][0-9 ()x-]{4}[0-9 ()x-]+(?:[ ,、/;]|或者?|和|or|and) ?)*"
+_IS_MY = (
+    r"[ (,-]{0,2}(?:(?:这|這|就)?是(?:我|他|她)?的?新?|(?:that's |is )(?:(?:my|his|her|our|the) (?:new )?)?)"
+)
+
+# What may stand between a word for and its value.
+_LABEL_GAP = compile_match(f"(?i){_LABEL}|{_OWNER}")
+_CUE_GAP = compile_match(
+    f"(?i)(?:{_LABEL}|{_OWNER}|{_HOLDER}|(?:{_ENGLISH}|{_CHINESE}){_MARKS}|{_ANSWER}){_LIST}"
+)
+_NUMBERS = re.compile(rb"\d{2,}").findall
+
+
+def _phrase(word: bytes) -> str:
+    return "[ _-]?".join(re.escape(piece) for piece in word.removesuffix(b" #").decode().split())
+
+
+def cue_trigger(words: Sequence[str]) -> str:
+    """A plainer pattern that occurs wherever one of the words does."""
+    phrases = {_phrase(word) + _NUMBERED_START * word.endswith(b" #") for word in plain(words)}
+    return "(?i)" + "|".join(sorted(phrases))
+
+
+def _cue(words: Sequence[str]) -> str:
+    """A Latin word stands whole, or as part of a field name such as customerPhone or phone_no.
+
+    `order #` stands for `order number`, `order no`, `orderId` and the like.
+    """
+    latin, humps, numbered, choices = [], [], [], []
+    for word in plain(words):
+        source = _phrase(word)
+        if word.endswith(b" #"):
+            numbered.append(source)
+        elif word[:1].isalpha() and word[-1:].isalpha():
+            latin.append(source)
+            if len(word) > 3 and word.isalpha():
+                humps.append(source.capitalize())
+        else:
+            choices.append(rf"\b{source}" if word[:1].isalnum() else source)
+    for template, sources in (
+        (rf"(?:\b|_)(?:%s){_SUFFIX}(?:\b|_)", latin),
+        (rf"(?-i:%s){_SUFFIX}\b", humps),
+        (rf"(?:\b|_)(?:%s){_NUMBERED}", numbered),
+    ):
+        if sources:
+            choices.append(template % "|".join(sources))
+    return f"(?:{'|'.join(choices)})"
+
+
+@lru_cache(maxsize=64)
+def _supporting(words: tuple[str, ...]) -> tuple[Match | None, ...]:
+    """Matches for one of the words anywhere, as a label at the end of the text, and after its value."""
+    if not words:
+        return None, None, None
+    cue = _cue(words)
+    label = f"(?i){cue}(?:{_LABEL}|{_OWNER})$"
+    after = rf"(?i){_IS_MY}{cue}|[ (-]{{1,2}}{cue} ?(?:[\n,)]|$)"
+    anywhere = compile_match(f"(?i){cue}", "context_for", longest=True)
+    return anywhere, compile_match(label, "context_for"), compile_match(after, "context_for")
+
+
+@lru_cache(maxsize=64)
+def _opposing(words: tuple[str, ...]) -> tuple[Match | None, Match | None]:
+    """Matches for one of the words anywhere, and for a label at the end of the text."""
+    if not words:
+        return None, None
+    cue = _cue([word for word in words if not word.endswith("/")] or words)
+    label = f"{cue}{_LABEL}{_LISTED}"
+    if paths := [re.escape(word[:-1]) for word in words if word.endswith("/")]:
+        label += f"|[/.](?:{'|'.join(paths)}){_URL}"
+    return compile_match(f"(?i){cue}", "context_against"), compile_match(
+        f"(?i)(?:{label})$", "context_against"
+    )
+
+
+class Context:
+    def __init__(self, words_for: tuple[str, ...], words_against: tuple[str, ...]) -> None:
+        self._cue, self._label, self._after = _supporting(words_for)
+        self._rival, self._against = _opposing(words_against)
+
+    def next_cue(self, data: bytes, position: int) -> Span:
+        return self._cue(ANYWHERE, data, position, len(data))[0] if self._cue else (-1, -1)
+
+    def _last_cue(self, data: bytes, start: int) -> tuple[bytes, int, int]:
+        """The text before `start`, and the span in it of the nearest word for."""
+        before = data[start - REACH if start > REACH else 0 : start]
+        first = last = -1
+        while self._cue and (span := self._cue(ANYWHERE, before, max(last, 0), len(before))[0])[0] >= 0:
+            first, last = span
+        return before, first, last
+
+    def _label_length(self, data: bytes, start: int) -> int:
+        before, first, last = self._last_cue(data, start)
+        return (
+            len(before) - first
+            if first >= 0 and _LABEL_GAP(WHOLE, before, last, len(before))[0][0] >= 0
+            else 0
+        )
+
+    def labels(self, data: bytes, start: int) -> bool:
+        # RE2 reads a pattern that ends in $ backwards, so most texts are ruled out within a few bytes.
+        before = data[start - REACH if start > REACH else 0 : start]
+        if self._label is None or self._label(ANYWHERE, before, 0, len(before))[0][0] < 0:
+            return False
+        return self._label_length(data, start) > 0
+
+    def supports(self, data: bytes, start: int, end: int) -> bool:
+        before, first, last = self._last_cue(data, start)
+        if first >= 0:
+            before, size = before.replace(BARRIER, b" "), len(before)
+            # A word against that comes after the cue takes the value over.
+            rivalled = self._rival and self._rival(ANYWHERE, before, last, size)[0][0] >= 0
+            if (_LABEL_GAP if rivalled else _CUE_GAP)(WHOLE, before, last, size)[0][0] >= 0:
+                return True
+        return self._follows(data, end)
+
+    def opposes(self, data: bytes, start: int, end: int) -> bool:
+        if self._against is None:
+            return False
+        before = data[start - REACH if start > REACH else 0 : start]
+        label = self._against(ANYWHERE, before, 0, len(before))[0][0]
+        if label < 0:
+            return False
+        # A label carries over a list only to numbers of the same length.
+        if not before.endswith((b"/", b"=")) and any(len(n) != end - start for n in _NUMBERS(before, label)):
+            return False
+        # The longer label wins: 身份证编号 is not just any 编号.
+        return self._label_length(data, start) <= len(before) - label and not self._follows(data, end)
+
+    def _follows(self, data: bytes, end: int) -> bool:
+        after = data[end : end + REACH]
+        return self._after is not None and self._after(AT_START, after, 0, len(after))[0][0] >= 0

@@ -1,0 +1,81 @@
+"""Values that the caller already knows from its own records."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Annotated
+
+import msgspec
+
+from masking.matching.findings import Candidate, Reason
+from masking.matching.occurrences import (
+    DISTINCTIVE,
+    HAS_DIGIT_OR_AT,
+    national_forms,
+    occurrences,
+    same_words,
+    stands_alone,
+    widen,
+)
+from masking.placeholders import DATA_CLASS
+from masking.rule import RuleSpec
+from masking.text.view import View
+
+MAX_KNOWN_VALUES = 200
+MAX_KNOWN_LENGTH = 500
+KNOWN_PREFIX = "known-values."
+KNOWN_PRIORITY = 1 << 31
+
+# The dot of 阿依古丽·买买提 is typed in several ways, or left out.
+_NAME_DOTS = (*(dot.encode() for dot in "·•・‧"), b"")
+_NAME_DOT = re.compile(b"|".join(filter(None, _NAME_DOTS)))
+
+
+class KnownValue(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    type: Annotated[str, msgspec.Meta(pattern=rf"\A{DATA_CLASS.pattern}\Z")]
+    value: Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_KNOWN_LENGTH)]
+
+    def __repr__(self) -> str:
+        return f"<KnownValue {self.type}>"
+
+
+KnownValues = Annotated[list[KnownValue], msgspec.Meta(max_length=MAX_KNOWN_VALUES)]
+
+
+@lru_cache(maxsize=64)
+def known_rule(data_class: str) -> RuleSpec:
+    """What findings of a known value are reported under."""
+    return RuleSpec(
+        id=KNOWN_PREFIX + data_class, data_class=data_class, ignore_case=True, priority=KNOWN_PRIORITY
+    )
+
+
+def _known_in(view: View, known: Sequence[KnownValue], spellings: Sequence[bytes]) -> list[Candidate]:
+    values: dict[bytes, RuleSpec] = {}
+    for entry, value in zip(known, spellings, strict=True):
+        rule = known_rule(entry.type)
+        national = national_forms(value) if entry.type == "PHONE" else ()
+        dotted = [_NAME_DOT.sub(dot, value) for dot in _NAME_DOTS] if _NAME_DOT.search(value) else ()
+        for spelling in (value, *national, *dotted):
+            values.setdefault(spelling, rule)
+    found = []
+    for start, end, value in occurrences(view, values):
+        # A long number or an address is given away even by a longer string that holds it.
+        anywhere = len(value) >= DISTINCTIVE and HAS_DIGIT_OR_AT(value)
+        if same_words(value, view.data[start:end]) and (anywhere or stands_alone(view, start, end, "word")):
+            found.append((*widen(view.data, start, end, value), values[value], Reason.MATCHED))
+    return found
+
+
+def find_known(view: View, listed: View, known: Sequence[KnownValue]) -> list[Candidate]:
+    """`listed` is the view of the known values themselves."""
+    found = _known_in(view, known, listed.forms())
+    if view.is_literal and listed.is_literal:
+        return found
+    # What was read as an escape or a digit may be part of a name: C:\Users\tom, 王五一二三….
+    literal = View([(message,) for message in view.messages], literal=True)
+    more = _known_in(literal, known, View([(entry.value,) for entry in known], literal=True).forms())
+    spans = view.data_spans(*literal.source_spans([c[0] for c in more], [c[1] for c in more]))
+    return found + [
+        (start, end, c[2], c[3]) for (start, end), c in zip(spans, more, strict=True) if start < end
+    ]

@@ -1,0 +1,83 @@
+"""A value found once is hidden wherever else it stands on its own."""
+
+from collections.abc import Sequence
+
+from masking.detectors.registry import name_inside_word
+from masking.matching.findings import Candidate, Reason
+from masking.matching.matchers import MATCHED
+from masking.matching.occurrences import national_forms, occurrences, same_words, stands_alone, widen
+from masking.rule import RuleSpec
+from masking.text.view import View
+
+_TWO_HAN = 6  # Bytes.
+_LOOKUPS = 50  # Each is slow. Beyond this many in a request, a name simply spreads.
+
+
+def find_repeats(view: View, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Other occurrences of the candidates' values, where their own rules did not fire."""
+    data, values = view.data, _values(view.data, candidates)
+    if not values:
+        return []
+    seen = {(end, rule.data_class): start for start, end, rule, _ in candidates}
+    reached: dict[bytes, int] = {}  # A value such as 1111 1111 overlaps itself.
+    in_word: dict[bytes, bool] = {}
+    found = []
+    for start, end, value in occurrences(view, values):
+        if reached and start < reached.get(value, 0):
+            continue
+        for data_class, rule in values[value].items():
+            if seen.get((end, data_class), end) <= start or not _is_repeat(view, start, end, value, rule):
+                continue
+            if not (rule.detector == "names" and _inside_word(data, start, end, in_word)):
+                reached[value] = end
+                found.append((*widen(data, start, end, value), rule, Reason.REPEATED))
+    return found
+
+
+def _values(data: bytes, candidates: Sequence[Candidate]) -> dict[bytes, dict[str, RuleSpec]]:
+    """Each value to look for, with a rule for each class that it was found as."""
+    values: dict[bytes, dict[str, RuleSpec]] = {}
+    last = None
+    for start, end, rule, reason in candidates:
+        if rule is not last:
+            last, data_class, finds_its_own = rule, rule.data_class, _finds_its_own(rule)
+        if finds_its_own and reason is MATCHED:
+            continue
+        value = data[start:end]
+        if end - start <= 4 and len(value.decode()) == 1:
+            continue
+        if value in values:
+            values[value].setdefault(data_class, rule)
+        else:
+            values[value] = {data_class: rule}
+        if data_class == "PHONE" and not value.isdigit():
+            for national in national_forms(value):
+                values.setdefault(national, {}).setdefault(data_class, rule)
+    return values
+
+
+def _finds_its_own(rule: RuleSpec) -> bool:
+    """Whether the rule fires on a value wherever it stands. A phone also has its national form."""
+    if rule.detector or rule.context_against or rule.data_class == "PHONE":
+        return False
+    return rule.boundary != "code" and "<value>" not in rule.pattern
+
+
+def _is_repeat(view: View, start: int, end: int, value: bytes, rule: RuleSpec) -> bool:
+    found = view.data[start:end]
+    if rule.data_class == "IP":
+        return found == value and stands_alone(view, start, end, "dotted")
+    # The name Will is not the word will.
+    if rule.detector and value.isalpha() and found not in (value, value.upper(), value.capitalize()):
+        return False
+    return same_words(value, found) and stands_alone(view, start, end, "alphanumeric")
+
+
+def _inside_word(data: bytes, start: int, end: int, answers: dict[bytes, bool]) -> bool:
+    """Chinese has no word edges, so the dictionary decides for a name of two characters."""
+    if end - start != _TWO_HAN or data[start:end].isascii():
+        return False
+    pieces = data[max(start - _TWO_HAN, 0) : start], data[start:end], data[end : end + _TWO_HAN]
+    if (place := b"".join(pieces)) not in answers and len(answers) < _LOOKUPS:
+        answers[place] = name_inside_word(*(piece.decode(errors="ignore") for piece in pieces))
+    return answers.get(place, False)

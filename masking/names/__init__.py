@@ -1,5 +1,0 @@
-"""Personal names in Chinese and English text, found by a small tagger that runs on numpy."""
-
-from masking.names.tagger import find_names, inside_word
-
-__all__ = ["find_names", "inside_word"]

@@ -1,0 +1,1 @@
+"""A rule's way from a draft, through evaluation and approval, to a published release."""

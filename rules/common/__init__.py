@@ -1,0 +1,1 @@
+"""What every app shares: admin base classes, the change log, roles, tables and charts."""
