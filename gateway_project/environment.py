@@ -11,7 +11,7 @@ import os
 import re
 import secrets
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -47,40 +47,59 @@ class Environment:
                     f"Line {number} of {path} must be NAME=value, with no spaces before '='."
                 )
 
-    def parse(self, name: str, parser: Callable[[str], T], default: T, expected: str) -> T:
-        text = self.text(name)
-        try:
-            return parser(text) if text else default
-        except (ValueError, KeyError, OSError, ImproperlyConfigured):
-            self.problems.append(f"{name} must be {expected}.")
-            return default
-
     def text(self, name: str, default: str = "") -> str:
         # Not Env.str, which reads a key that starts with "$" as the name of another variable.
-        return str(environ.Env.ENVIRON.get(name, "")).strip() or default
+        return os.environ.get(name, "").strip() or default
+
+    def parse(
+        self, name: str, cast: Any, default: T, expected: str, valid: Callable[[T], bool] = lambda _: True
+    ) -> T:
+        """django-environ casts the text. It accepts almost anything, so `valid` judges the result."""
+        if not (text := self.text(name)):
+            return default
+        with suppress(ValueError, KeyError, OSError, ImproperlyConfigured):
+            value: T = environ.Env.parse_value(text, cast)
+            if valid(value):
+                return value
+        if (problem := f"{name} must be {expected}.") not in self.problems:
+            self.problems.append(problem)
+        return default
 
     def flag(self, name: str, default: bool = False) -> bool:
-        words = dict.fromkeys(("true", "1", "yes", "on"), True)
-        words |= dict.fromkeys(("false", "0", "no", "off"), False)
-        return self.parse(name, lambda text: words[text.lower()], default, "true or false")
+        # A mistyped "true" must not count as false.
+        says_no = self.text(name).lower() in ("false", "0", "no", "off")
+        return self.parse(name, bool, default, "true or false", lambda on: on or says_no)
 
     def seconds(self, name: str, default: float) -> float:
-        return self.parse(name, lambda text: _within(float(text), 0.001), default, "a number of seconds")
+        # Not django-environ's float, which drops letters and so reads "2m" as 2 seconds.
+        expected = "a number of seconds"
+        return self.parse(name, lambda text: float(text), default, expected, lambda n: 0.001 <= n < math.inf)
 
     def count(self, name: str, default: int, least: int = 1) -> int:
-        expected = f"a whole number, {least} or more"
-        return self.parse(name, lambda text: int(_within(int(text), least)), default, expected)
+        return self.parse(name, int, default, f"a whole number, {least} or more", lambda n: n >= least)
 
     def words(self, name: str, default: str = "") -> list[str]:
-        items = environ.Env.parse_value(self.text(name, default), list)
-        return [item.strip() for item in items if item.strip()]
+        return list(filter(None, environ.Env.parse_value(self.text(name, default), [str.strip])))
+
+    def choice(self, name: str, choices: Sequence[str]) -> str:
+        """The first choice is the default."""
+        return self.parse(name, str.lower, choices[0], " or ".join(choices), lambda word: word in choices)
+
+    def choices(self, name: str, choices: Sequence[str]) -> list[str]:
+        expected = f"a comma-separated list chosen from {', '.join(choices)}"
+        return self.parse(name, [_keyword], [], expected, lambda words: set(words) <= set(choices))
+
+    def aliases(self, name: str) -> dict[str, str]:
+        """A list whose items are `name` or `name=other name`."""
+        return dict(self.parse(name, [_alias], [], "a comma-separated list of names or name=other pairs"))
 
     def networks(self, name: str) -> list[IPNetwork]:
         expected = "a comma-separated list of networks, such as 203.0.113.0/24"
-        return self.parse(name, lambda _: [ipaddress.ip_network(n) for n in self.words(name)], [], expected)
+        return self.parse(name, [lambda text: ipaddress.ip_network(text.strip())], [], expected)
 
     def json_object(self, name: str) -> dict[str, Any]:
-        return self.parse(name, _json_object, {}, 'a JSON object, such as {"enable_thinking": false}')
+        expected = 'a JSON object, such as {"enable_thinking": false}'
+        return self.parse(name, json.loads, {}, expected, lambda value: isinstance(value, dict))
 
     def folder(self, name: str, default: str) -> Path:
         # Not Path.expanduser, which raises for a user without a home.
@@ -95,7 +114,8 @@ class Environment:
 
     def database(self, name: str, sqlite_file: Path) -> dict[str, Any]:
         default = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(sqlite_file)}
-        return self.parse(name, _database, default, "a postgres:// URL, or a sqlite:// URL of a file")
+        expected = "a postgres:// URL, or a sqlite:// URL of a file"
+        return self.parse(name, environ.Env.db_url_config, default, expected, _is_lasting_database)
 
     def secret_key(self, name: str, data_dir: Path) -> str:
         """Also makes the data folder. Without the variable, the key is generated once and kept there."""
@@ -107,26 +127,20 @@ class Environment:
             return secrets.token_urlsafe(50)
 
 
-def _within(number: float, least: float) -> float:
-    if not least <= number < math.inf:
-        raise ValueError
-    return number
+def _keyword(text: str) -> str:
+    return text.strip().lower()
 
 
-def _json_object(text: str) -> dict[str, Any]:
-    value = json.loads(text)
-    if not isinstance(value, dict):
+def _alias(text: str) -> tuple[str, str]:
+    name, equals, other = (part.strip() for part in text.partition("="))
+    if not name or (equals and not other):
         raise ValueError
-    return value
+    return name, other or name
 
 
-def _database(url: str) -> dict[str, Any]:
-    if not url.startswith(("postgres://", "postgresql://", "sqlite://")):
-        raise ValueError
-    config: dict[str, Any] = environ.Env.db_url_config(url)
-    if config["NAME"] in ("", ":memory:"):
-        raise ValueError
-    return config
+def _is_lasting_database(config: dict[str, Any]) -> bool:
+    supported = config.get("ENGINE") in ("django.db.backends.postgresql", "django.db.backends.sqlite3")
+    return supported and config["NAME"] not in ("", ":memory:")
 
 
 def _stored_secret(path: Path) -> str:

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from gateway_project.environment import Environment
 from gateway_project.logs import configure_logging
+from gateway_project.providers.configuration import read_providers, served_models
 
 # Before the environment file is read, because django-environ logs any line that it can't parse.
 LOGGING_CONFIG = None
@@ -16,13 +17,15 @@ MIB = 1024 * 1024
 # The model
 UPSTREAM_URL = env.text("UPSTREAM_URL")
 UPSTREAM_API_KEY = env.text("UPSTREAM_API_KEY")
-ALLOWED_MODELS = env.words("ALLOWED_MODELS")
 UPSTREAM_AUTH_HEADER = env.text("UPSTREAM_AUTH_HEADER", "Authorization")
 UPSTREAM_EXTRA_BODY = env.json_object("UPSTREAM_EXTRA_BODY")
 UPSTREAM_CA_BUNDLE = env.text("UPSTREAM_CA_BUNDLE")
 UPSTREAM_ALLOW_HTTP = env.flag("UPSTREAM_ALLOW_HTTP")
 UPSTREAM_ALLOWED_NETWORKS = env.networks("UPSTREAM_ALLOWED_NETWORKS")
 UPSTREAM_DEADLINE_SECONDS = env.seconds("UPSTREAM_DEADLINE_SECONDS", 120)
+_listed_models = env.words("ALLOWED_MODELS")
+UPSTREAMS = read_providers(env, _listed_models, UPSTREAM_DEADLINE_SECONDS)
+ALLOWED_MODELS = _listed_models or served_models(UPSTREAMS)
 GATEWAY_PLACEHOLDER_INSTRUCTION = env.flag("GATEWAY_PLACEHOLDER_INSTRUCTION", True)
 GATEWAY_STREAMING = env.flag("GATEWAY_STREAMING")
 GATEWAY_STREAM_STALL_SECONDS = env.seconds("GATEWAY_STREAM_STALL_SECONDS", 60)
@@ -52,6 +55,19 @@ GATEWAY_SHUTDOWN_SECONDS = env.count("GATEWAY_SHUTDOWN_SECONDS", 30)
 AUDIT_RETENTION_DAYS = env.count("AUDIT_RETENTION_DAYS", 365)
 INVENTORY_REVIEW_DAYS = env.count("INVENTORY_REVIEW_DAYS", 365)
 METRICS_TOKEN = env.text("METRICS_TOKEN")
+
+# Telling people
+GATEWAY_PUBLIC_URL = env.text("GATEWAY_PUBLIC_URL").rstrip("/")
+GATEWAY_WEBHOOK_URL = env.text("GATEWAY_WEBHOOK_URL")
+GATEWAY_WEBHOOK_SECRET = env.text("GATEWAY_WEBHOOK_SECRET")
+EMAIL_HOST = env.text("EMAIL_HOST")  # Without one, no mail is sent.
+EMAIL_PORT = env.count("EMAIL_PORT", 25)
+EMAIL_HOST_USER = env.text("EMAIL_HOST_USER")
+EMAIL_HOST_PASSWORD = env.text("EMAIL_HOST_PASSWORD")
+EMAIL_USE_TLS = env.flag("EMAIL_USE_TLS")
+EMAIL_USE_SSL = env.flag("EMAIL_USE_SSL")
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.text("DEFAULT_FROM_EMAIL", "pii-gateway@localhost")
 
 # Storage
 _user_data = env.text("XDG_DATA_HOME", "~/.local/share")

@@ -1,4 +1,4 @@
-"""The pages. The API's routes are in chat/handler.py, outside Django's middleware."""
+"""The pages. The API's routes are in api/handler.py, outside Django's middleware."""
 
 from django.contrib import admin
 from django.urls import include, path

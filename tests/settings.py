@@ -8,7 +8,7 @@ import tempfile
 _data_dir = tempfile.mkdtemp(prefix="pii-gateway-tests-")
 atexit.register(shutil.rmtree, _data_dir, ignore_errors=True)
 for _name in list(os.environ):
-    if _name.startswith(("GATEWAY_", "UPSTREAM_", "JWT_", "REDIS_", "METRICS_")) or _name == "DEBUG":
+    if _name.startswith(("GATEWAY_", "UPSTREAM", "JWT_", "OIDC_", "EMAIL_", "REDIS_", "METRICS_", "DEBUG")):
         del os.environ[_name]
 os.environ.update(
     GATEWAY_ENV_FILE=os.devnull,

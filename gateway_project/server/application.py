@@ -3,7 +3,7 @@
 import asyncio
 import gc
 import sys
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from io import BytesIO
 from typing import Any
 
@@ -13,8 +13,6 @@ from django.conf import settings
 from django.core.handlers.asgi import ASGIRequest
 from django.core.handlers.wsgi import WSGIHandler
 
-from gateway_project.api import openapi
-from gateway_project.api.handler import handle_api
 from gateway_project.audit.metrics import metrics_view
 from gateway_project.audit.writer import AuditWriter
 from gateway_project.errors import GatewayError
@@ -32,7 +30,11 @@ PAGE_THREADS = 4
 class Application:
     _worker: Worker
 
-    def __init__(self) -> None:
+    def __init__(
+        self, handle_api: Callable[[Worker, Exchange], Awaitable[None]], openapi: Callable[[], dict[str, Any]]
+    ) -> None:
+        self._handle_api = handle_api
+        self._openapi = openapi
         # Django's own ASGI handler would spool a large upload to disk, and buffer a streamed export.
         self._pages: Any = WSGIMiddleware(WSGIHandler(), workers=PAGE_THREADS)  # type: ignore[arg-type]
         # Apart from the API's, because anyone can post to the log-in page.
@@ -49,7 +51,7 @@ class Application:
             elif path == "/" or path.startswith(PAGE_PREFIXES):
                 await self._page(exchange, send)
             else:
-                await handle_api(self._worker, exchange)
+                await self._handle_api(self._worker, exchange)
 
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
@@ -89,7 +91,7 @@ class Application:
             reply = await asyncio.to_thread(metrics_view, ASGIRequest(exchange.scope, BytesIO()))
             await exchange.respond(reply.status_code, dict(reply.headers), reply.content)
         else:
-            await _respond(exchange, 200, openapi.document())
+            await _respond(exchange, 200, self._openapi())
 
     async def _page(self, exchange: Exchange, send: Send) -> None:
         try:
