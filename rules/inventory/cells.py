@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from masking.rule import CREDENTIAL, Action
 from rules.inventory.models import DataClass, Proposal
 from rules.inventory.models.data_class import REFUSED_BY_PROTOCOL
-from rules.releases.policy import ACTION_LABELS, UNDECIDED, EntryPolicy, describe_value
+from rules.releases.policy import ACTION_LABELS, NEVER_SENT, UNDECIDED, EntryPolicy, describe_value
 
 
 class CellState(TextChoices):
@@ -69,7 +69,8 @@ class Cell:
 
     @property
     def is_unclassified(self) -> bool:
-        return not self.is_fixed and not self.detectors and self.chosen == UNDECIDED
+        has_choice = not self.is_fixed and self.code not in NEVER_SENT
+        return has_choice and not self.detectors and self.chosen == UNDECIDED
 
     @property
     def short_label(self) -> str:

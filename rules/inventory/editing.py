@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from masking.rule import Action
 from rules.common import changelog
 from rules.common.access import Actor, require
 from rules.common.errors import Refused
@@ -17,9 +18,9 @@ from rules.common.locking import exclusive
 from rules.inventory import permissions
 from rules.inventory.changes import FIELD, EntryPointEdit, FieldChange, changes_to, values_of
 from rules.inventory.models import Classification, DataClass, EntryPoint, Proposal, SourceField
-from rules.inventory.models.data_class import FIXED
+from rules.inventory.models.data_class import BUILTIN, FIXED
 from rules.inventory.models.entry_point import DEFAULT_SLUG, RECORD_FIELDS
-from rules.releases.policy import SETTING_LABELS
+from rules.releases.policy import NEVER_SENT, SETTING_LABELS
 from rules.releases.serving import Serving, serving
 
 # On SQLite a write holds up audit rows, and so replies. These keep it short.
@@ -107,6 +108,9 @@ def _check(changes: Sequence[FieldChange], codes: set[str]) -> None:
     for change in changes:
         if change.key in FIXED:
             raise Refused(_("%(code)s is always refused, so it can't be classified.") % {"code": change.key})
+        if change.key in NEVER_SENT and change.after == Action.NOT_ONBOARDED:
+            text = _("%(name)s may never reach the model. Choose to replace it or to block it.")
+            raise Refused(text % {"name": BUILTIN[change.key]})
         if unknown := sorted(set(change.data_classes) - codes):
             raise Refused(_("There is no data class %(code)s.") % {"code": unknown[0]})
 

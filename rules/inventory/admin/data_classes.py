@@ -14,7 +14,7 @@ from rules.models import RuleVersion
 
 @admin.register(DataClass)
 class DataClassAdmin(admin.ModelAdmin):
-    list_display = ["code", "label", "detectors", "description"]
+    list_display = ["code", "label", "detectors", "explanation"]
     search_fields = ["code", "name", "description"]
     fields = ["code", "name", "description"]
     actions = None
@@ -25,6 +25,10 @@ class DataClassAdmin(admin.ModelAdmin):
     @admin.display(description=_("name"))
     def label(self, data_class: DataClass) -> str:
         return data_class.label
+
+    @admin.display(description=_("description"))
+    def explanation(self, data_class: DataClass) -> str:
+        return data_class.explanation
 
     @admin.display(description=_("Live rules"), ordering="live_rules")
     def detectors(self, data_class: Any) -> object:

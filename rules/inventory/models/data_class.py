@@ -11,17 +11,40 @@ BUILTIN = {
     "EMAIL": _("E-mail address"),
     "NAME": _("Personal name"),
     "ADDRESS": _("Postal address"),
+    "BIRTH_DATE": _("Date of birth"),
     "ID_CARD": _("Resident ID number"),
     "PASSPORT": _("Passport number"),
     "SSN": _("Social Security number"),
+    "GOVERNMENT_ID": _("Other government ID"),
     "BANK_CARD": _("Bank card number"),
     "IBAN": _("IBAN"),
+    "BANK_ACCOUNT": _("Bank account number"),
+    "ACCOUNT": _("Online account"),
     "IP": _("IP address"),
+    "DEVICE_ID": _("Device identifier"),
     "PLATE": _("Number plate"),
     "PROJECT_NAME": _("Internal project name"),
+    "LINK": _("Access link"),
+    "ACCESS_CODE": _("Access code"),
     CREDENTIAL: _("Credential"),
     "ATTACHMENT": _("Attachment"),
     "RAG_SNIPPET": _("RAG snippet"),
+}
+# For the built-in classes whose name alone doesn't say what they cover.
+COVERAGE = {
+    "BIRTH_DATE": _("A date that the text gives as someone's birthday. Other dates stay readable."),
+    "GOVERNMENT_ID": _("Driving licences, and national numbers that have no class of their own."),
+    "BANK_ACCOUNT": _("Account numbers that are neither a card number nor an IBAN."),
+    "ACCOUNT": _("WeChat, QQ and shop accounts, user names, handles, profile links and home folders."),
+    "DEVICE_ID": _("MAC addresses, IMEIs and vehicle identification numbers."),
+    "LINK": _(
+        "A link that grants access or identifies its holder: password reset, sign-in, unsubscribe, "
+        "order status, meeting or signed file."
+    ),
+    "ACCESS_CODE": _(
+        "Door, locker and pairing codes, gift-card secrets, licence keys, factory passwords and "
+        "guest Wi-Fi passwords."
+    ),
 }
 REFUSED_BY_PROTOCOL = frozenset({"ATTACHMENT", "RAG_SNIPPET"})
 FIXED = REFUSED_BY_PROTOCOL | {CREDENTIAL}
@@ -54,6 +77,10 @@ class DataClass(models.Model):
     @property
     def label(self) -> str:
         return str(BUILTIN.get(self.code, self.name))
+
+    @property
+    def explanation(self) -> str:
+        return self.description or str(COVERAGE.get(self.code, ""))
 
     @property
     def is_builtin(self) -> bool:

@@ -1,8 +1,10 @@
+import msgspec
 import pytest
 
 from masking.errors import Blocked
 from masking.mask import mask
 from rules.authoring import builtin, publishing
+from rules.common.errors import Refused
 from rules.inventory.gaps import GapKind, open_gaps
 from rules.inventory.models import DataClass
 from rules.models import Release
@@ -88,6 +90,30 @@ def test_nothing_is_protected_while_the_release_is_corrupt():
     Release.objects.create(number=99, versions={}, changes={}, content="{}", digest="wrong")
     assert cell("PHONE").state == "closed"
     assert GapKind.UNPUBLISHED in {gap.kind for gap in open_gaps()}
+
+
+@pytest.mark.parametrize("code", ["LINK", "ACCESS_CODE"])
+def test_links_and_access_codes_are_replaced_or_blocked_and_never_sent(upgrade, code):
+    upgrade(**{code: "letmein"})
+    assert f"[[GW_{code}_" in sent("letmein")
+    with pytest.raises(Refused, match="never reach the model"):
+        edit({code: "not_onboarded"})
+    make_live({code: "block"})
+    with pytest.raises(Blocked):
+        sent("letmein")
+    stored = {"slug": "old", "actions": {code: "not_onboarded"}}
+    assert msgspec.convert(stored, EntryPolicy).actions == {}
+
+
+def test_a_policy_from_before_tools_and_providers_allows_no_tool_and_only_its_one_provider():
+    policy = msgspec.convert({"slug": "old", "allowed_models": [], "actions": {}}, EntryPolicy)
+    assert (policy.tools, policy.output_tools) == ((), ())
+    assert policy.allows_provider("default") and not policy.allows_provider("us")
+
+
+def test_a_policy_with_an_unknown_field_is_refused():
+    with pytest.raises(msgspec.ValidationError, match="office_hours"):
+        msgspec.convert({"slug": "new", "office_hours": [9, 17]}, EntryPolicy)
 
 
 def test_differences_name_what_a_new_entry_point_is_granted():
