@@ -62,6 +62,10 @@ def id_of(placeholder: str) -> str:
     return placeholder[-2 - ID_LENGTH : -2]
 
 
+def data_class_of(placeholder: str) -> str:
+    return placeholder[len("[[GW_") : -3 - ID_LENGTH]
+
+
 def in_namespace(text: str) -> bool:
     return _find_whole(text.encode(errors="replace")) is not None
 
