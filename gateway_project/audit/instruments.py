@@ -39,6 +39,10 @@ class Instruments:
         self._reveals = counter("reveals", "Answers with raw values restored.", "entry_point")
         self._values = counter("values", "Values that rules found.", "entry_point", "data_class", "action")
         self._calls = counter("upstream_calls", "Calls to the model.", "model")
+        self._provider_calls = counter(
+            "provider_calls", "Calls to each provider, by how they ended.", "provider", "outcome"
+        )
+        self._tokens = counter("tokens", "Tokens that providers reported.", "caller", "model", "kind")
         self._placeholders = counter(
             "bad_placeholders", "Replies refused for a placeholder.", "model", "kind"
         )
@@ -57,6 +61,7 @@ class Instruments:
         )
         self._entry_points = Bounded()
         self._data_classes = Bounded()
+        self._callers = Bounded()
         self._models = frozenset(settings.ALLOWED_MODELS)
 
         # A series that starts at zero lets increase() see its first event.
@@ -80,13 +85,24 @@ class Instruments:
         if record.detection_ms:
             self._detection.observe(record.detection_ms / 1000)
         if record.upstream_called:
-            model = record.model if record.model in self._models else "other"
-            self._calls(model).inc()
-            self._upstream(model).observe(record.upstream_ms / 1000)
-            self._overhead.observe(max(record.total_ms - record.upstream_ms, 0) / 1000)
-            self._total.observe(record.total_ms / 1000)
-            if code in PLACEHOLDER_FAULTS:
-                self._placeholders(model, PLACEHOLDER_FAULTS[code]).inc()
+            self._observe_call(record)
+
+    def _observe_call(self, record: RequestRecord) -> None:
+        model = record.model if record.model in self._models else "other"
+        self._calls(model).inc()
+        self._upstream(model).observe(record.upstream_ms / 1000)
+        self._overhead.observe(max(record.total_ms - record.upstream_ms, 0) / 1000)
+        self._total.observe(record.total_ms / 1000)
+        if record.error in PLACEHOLDER_FAULTS:
+            self._placeholders(model, PLACEHOLDER_FAULTS[record.error]).inc()
+        for provider in record.providers[:-1]:
+            self._provider_calls(provider, "failed_over").inc()
+        if record.providers:
+            self._provider_calls(record.providers[-1], "error" if record.error else "answered").inc()
+        if record.prompt_tokens:
+            self._tokens(self._callers[record.caller], model, "prompt").inc(record.prompt_tokens)
+        if record.completion_tokens:
+            self._tokens(self._callers[record.caller], model, "completion").inc(record.completion_tokens)
 
     def render(self) -> bytes:
         if "PROMETHEUS_MULTIPROC_DIR" not in os.environ:

@@ -39,6 +39,13 @@ class Request(models.Model):
     total_ms = models.FloatField(_("total (ms)"))
     subject_hash = models.TextField(_("subject (keyed hash)"))
     ticket_hash = models.TextField(_("ticket (keyed hash)"))
+    # These are null in the rows of version 0.1, which did not record them.
+    restored = models.JSONField(_("values restored"), null=True)
+    providers = models.JSONField(_("providers called"), null=True)
+    tools = models.JSONField(_("tools"), null=True)
+    key_id = models.BigIntegerField(_("API key"), null=True)
+    prompt_tokens = models.BigIntegerField(_("prompt tokens"), null=True)
+    completion_tokens = models.BigIntegerField(_("completion tokens"), null=True)
 
     class Meta:
         verbose_name = _("request")

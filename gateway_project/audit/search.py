@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q
 
-from gateway_project.access.hashing import keyed_hash
 from gateway_project.audit.filters import HASHES, Filters, hashed
+from gateway_project.audit.hashing import keyed_hash
 from gateway_project.audit.models import Request
 
 PAGE_ROWS = 50

@@ -9,7 +9,7 @@ _PLAIN = [name for name in RequestRecord.__struct_fields__ if name != "time"]
 _INSERT = f"INSERT INTO audit_request (time, {', '.join(_PLAIN)})"
 # Writing a row again amends it, which also makes a retry safe. An error is final, so a write that was given
 # up on can't land late and undo it. Only its status may still become the 503 that the caller then got.
-_AMENDABLE = ("status", "error", "revealed", "upstream_ms", "total_ms", "in_progress")
+_AMENDABLE = [name for name in _PLAIN if name not in ("request_id", "subject_hash", "ticket_hash")]
 _OR_AMEND = f"""
     ON CONFLICT (request_id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _AMENDABLE)}
     WHERE audit_request.error = '' OR (audit_request.error = excluded.error AND excluded.status = 503)"""

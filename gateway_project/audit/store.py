@@ -11,7 +11,8 @@ import msgspec
 from django.db import connection as django_connection
 
 from gateway_project.audit import statements
-from gateway_project.audit.record import CREDENTIAL_DETECTED, RequestRecord
+from gateway_project.audit.record import RequestRecord
+from masking.rule import CREDENTIAL, Action
 
 WRITE_SECONDS = 4.0
 _TOO_LONG_TO_INDEX = "54000"
@@ -59,7 +60,7 @@ class Store:
         if self._connection is None:
             self._connection = self._connect()
         execute = self._connection.execute
-        incidents = [_incident(record) for record in records if record.error == CREDENTIAL_DETECTED]
+        incidents = [incident for record in records if record.error for incident in _incidents(record)]
         if not incidents:
             execute(self._sql.requests, group)
             return
@@ -86,5 +87,8 @@ def _is_busy(error: Exception) -> bool:
     return str(getattr(error, "sqlite_errorname", "")).startswith("SQLITE_BUSY")
 
 
-def _incident(record: RequestRecord) -> dict[str, Any]:
-    return {"rule_id": record.rules[0].rule_id if record.rules else "", **msgspec.structs.asdict(record)}
+def _incidents(record: RequestRecord) -> list[dict[str, Any]]:
+    fired = {
+        hit.rule_id for hit in record.rules if (hit.data_class, hit.action) == (CREDENTIAL, Action.BLOCK)
+    }
+    return [{"rule_id": rule_id, **msgspec.structs.asdict(record)} for rule_id in fired]

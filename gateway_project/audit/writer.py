@@ -58,7 +58,8 @@ class AuditWriter:
         in_progress = record.streamed and not record.error
         if not (self.healthy and await self._written(replace(record, in_progress=in_progress))):
             # The caller gets no answer, and the row must say so whenever it does get written.
-            self.submit(replace(record, status=503, revealed=False, error=record.error or AUDIT_UNAVAILABLE))
+            error = record.error or AUDIT_UNAVAILABLE
+            self.submit(replace(record, status=503, error=error, revealed=False, restored={}))
             raise AuditUnavailable
 
     async def amend(self, record: RequestRecord) -> None:

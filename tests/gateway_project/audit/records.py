@@ -2,7 +2,7 @@ import time
 
 from msgspec.structs import replace
 
-from gateway_project.access.hashing import keyed_hash
+from gateway_project.audit.hashing import keyed_hash
 from gateway_project.audit.record import RequestRecord, RuleHit, new_request_id
 from gateway_project.audit.store import Store
 

@@ -8,8 +8,8 @@ from django.contrib.sessions.models import Session
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from gateway_project.access.hashing import keyed_hash
 from gateway_project.audit import rollup, search
+from gateway_project.audit.hashing import keyed_hash
 from gateway_project.audit.models import Incident, Request
 from gateway_project.audit.record import RuleHit
 from rules.common.roles import COMPLIANCE, RULE_OWNER

@@ -44,13 +44,23 @@ def test_without_a_token_there_are_no_metrics(scrape, settings):
 def test_labels_are_bounded_and_hold_nothing_from_a_caller(scrape, monkeypatch):
     monkeypatch.setattr(instruments, "LABEL_VALUES", 3)
     metrics.observe(answered(entry_point=PHONE, status=403, error="entry_point_closed"))
-    metrics.observe(answered(tenant=PHONE, caller=PHONE, model=PHONE, error=PHONE))
+    metrics.observe(answered(tenant=PHONE, model=PHONE, error=PHONE))
     for number in range(10):
         metrics.observe(answered(entry_point=f"desk-{number}"))
     text = scrape().content.decode()
     assert PHONE not in text
     assert set(re.findall('entry_point="(.*?)"', text)) == {"", "default", "desk-0", "desk-1", "other"}
     assert sum(samples(text, "requests_total")) == 12
+
+
+def test_providers_and_tokens_are_counted(scrape):
+    metrics.observe(answered(providers=["cn", "us"], prompt_tokens=90, completion_tokens=7))
+    metrics.observe(answered(providers=["cn"], prompt_tokens=10, status=502, error="placeholder_damaged"))
+    text = scrape().content.decode()
+    for provider, outcome in ("cn", "failed_over"), ("us", "answered"), ("cn", "error"):
+        assert samples(text, "provider_calls_total", provider=provider, outcome=outcome) == [1]
+    assert samples(text, "tokens_total", caller="crm", model=MODEL, kind="prompt") == [100]
+    assert samples(text, "tokens_total", caller="crm", model=MODEL, kind="completion") == [7]
 
 
 def test_every_series_in_the_alerts_and_the_docs_exists(scrape):

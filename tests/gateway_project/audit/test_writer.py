@@ -13,7 +13,7 @@ from gateway_project.audit.models import Incident, Request
 from gateway_project.audit.record import RequestRecord, RuleHit
 from gateway_project.audit.store import Store
 from gateway_project.audit.writer import AuditUnavailable, AuditWriter
-from tests.gateway_project.audit.records import PHONES, answered, blocked, store
+from tests.gateway_project.audit.records import KEY, PHONES, answered, blocked, store
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -81,6 +81,10 @@ def table_locked():
 
 def test_a_committed_row_holds_every_field(writer):
     record = answered(tenant="杭州 '分部' %s", subject_hash="a" * 32, ticket_hash="b" * 32, revealed=True)
+    record = replace(
+        record, restored={"PHONE": 2, "NAME": 1}, key_id=7, prompt_tokens=90, completion_tokens=0
+    )
+    record = replace(record, providers=["cn", "us"], tools=["find_order"])
     assert commit(writer, record) == [True]
     row = Request.objects.get()
     for name in set(RequestRecord.__struct_fields__) - {"time", "rules"}:
@@ -190,6 +194,12 @@ def test_repeats_join_the_open_incident_and_a_retry_counts_once():
     assert (incident.rule_id, incident.count) == ("private-key", 2)
     assert (incident.first_request_id, incident.last_request_id) == (first.request_id, second.request_id)
     assert Incident.objects.count() == 2
+
+
+def test_each_credential_rule_that_fired_opens_its_incident():
+    others = [RuleHit("url-password", 1, "CREDENTIAL", "block", 2), RuleHit("iban", 1, "IBAN", "block", 1)]
+    store(blocked(rules=[KEY, *others, PHONES]), blocked())
+    assert dict(Incident.objects.values_list("rule_id", "count")) == {"private-key": 2, "url-password": 1}
 
 
 def test_a_repeat_after_closing_opens_a_new_incident():
