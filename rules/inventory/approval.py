@@ -11,7 +11,7 @@ from rules.common.errors import Refused
 from rules.common.locking import exclusive, exclusive_in_bulk
 from rules.inventory import editing, permissions
 from rules.inventory.changes import FieldChange
-from rules.inventory.models import Proposal
+from rules.inventory.models import EntryPoint, Proposal
 
 LOGGED = {
     Proposal.Status.APPROVED: gettext_noop("approved"),
@@ -22,10 +22,13 @@ LOGGED = {
 
 def approve(user: Actor, proposals: Sequence[Proposal], reason: str) -> None:
     with exclusive_in_bulk():
-        for seen in proposals:
-            proposal = _close(user, seen, Proposal.Status.APPROVED, reason)
-            change = FieldChange(proposal.setting, proposal.before, proposal.after)
-            editing.write(user, proposal.entry_point, [change], proposal.reason)
+        # Every proposal is closed before any is written, because writing one may make another lapse.
+        approved = [_close(user, seen, Proposal.Status.APPROVED, reason) for seen in proposals]
+        for proposal in sorted(approved, key=lambda each: each.setting == "output_tools"):  # After "tools".
+            point = EntryPoint.objects.get(pk=proposal.entry_point_id)
+            changes = [FieldChange(proposal.setting, proposal.before, proposal.after)]
+            editing.check_lists(point, changes)
+            editing.write(user, point, changes, proposal.reason)
 
 
 def reject(user: Actor, proposals: Sequence[Proposal], reason: str) -> None:

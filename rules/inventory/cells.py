@@ -6,9 +6,10 @@ from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
 from masking.rule import CREDENTIAL, Action
+from rules.inventory.labels import ACTION_LABELS, describe_value
 from rules.inventory.models import DataClass, Proposal
 from rules.inventory.models.data_class import REFUSED_BY_PROTOCOL
-from rules.releases.policy import ACTION_LABELS, NEVER_SENT, UNDECIDED, EntryPolicy, describe_value
+from rules.releases.policy import NEVER_SENT, UNDECIDED, EntryPolicy
 
 
 class CellState(TextChoices):

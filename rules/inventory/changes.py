@@ -4,16 +4,21 @@ import re
 from typing import Any
 
 import msgspec
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
+from rules.inventory.labels import ClassNames, describe_change, listed
 from rules.inventory.models import EntryPoint
 from rules.inventory.models.entry_point import RECORD_FIELDS
 from rules.inventory.models.fields import one_line
-from rules.releases.policy import SETTING_LABELS, UNDECIDED, describe_change, weakens
+from rules.releases.policy import SETTINGS, UNDECIDED, weakens
 
 FIELD = "field:"
+MAX_TOOLS = 128
+MAX_LIST_CHARACTERS = 1000
+TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
 class EntryPointEdit(msgspec.Struct):
@@ -41,14 +46,15 @@ class FieldChange(msgspec.Struct, frozen=True):
     def data_classes(self) -> list[str]:
         if self.key.startswith(FIELD):
             return list(self.after["data_classes"]) if self.after else []
-        return [self.key] if self.is_setting and self.key not in SETTING_LABELS else []
+        return [self.key] if self.is_setting and self.key not in SETTINGS else []
 
-    def __str__(self) -> str:
+    def describe(self, names: ClassNames) -> str:
         if self.is_setting:
-            return describe_change(self.key, self.before, self.after)
+            return describe_change(self.key, self.before, self.after, names)
         if self.key in RECORD_FIELDS:
             return f"{label_of(self.key)}: {self.before or '—'} → {self.after or '—'}"
-        return f"{self.key.removeprefix(FIELD)}: {_field_text(self.before)} → {_field_text(self.after)}"
+        before, after = (_field_text(value, names) for value in (self.before, self.after))
+        return f"{self.key.removeprefix(FIELD)}: {before} → {after}"
 
 
 def label_of(name: str) -> str:
@@ -59,12 +65,16 @@ def split_list(text: str) -> list[str]:
     return [item.strip() for item in re.split(r"[,;|，；、\n]", text) if item.strip()]
 
 
-def models_value(text: str) -> list[str]:
-    """Sorted, so that another order is no change."""
-    models = sorted({model for item in split_list(text) for model in item.split()})
-    for validate in one_line, MaxLengthValidator(1000):
-        validate(", ".join(models))
-    return models
+def names_value(setting: str, text: str) -> list[str]:
+    """Reads a typed list of models, providers or tools. It is sorted, so that another order is no change."""
+    typed = text.lower() if setting == "providers" else text
+    names = sorted({name for item in split_list(typed) for name in item.split()})
+    if setting in ("tools", "output_tools"):
+        _check_tools(names)
+    else:
+        for validate in one_line, MaxLengthValidator(MAX_LIST_CHARACTERS):
+            validate(", ".join(names))
+    return names
 
 
 def field_value(description: str, codes: list[str]) -> dict[str, Any]:
@@ -73,7 +83,7 @@ def field_value(description: str, codes: list[str]) -> dict[str, Any]:
 
 
 def values_of(point: EntryPoint) -> dict[str, Any]:
-    values = {name: getattr(point, name) for name in (*RECORD_FIELDS, *SETTING_LABELS)}
+    values = {name: getattr(point, name) for name in (*RECORD_FIELDS, *SETTINGS)}
     if point.pk:
         values |= {row.data_class_id: row.action for row in point.classifications.all()}
         for field in point.source_fields.all():
@@ -81,17 +91,28 @@ def values_of(point: EntryPoint) -> dict[str, Any]:
     return values
 
 
+def value_in(values: dict[str, Any], key: str) -> Any:
+    """Also answers for a source field that doesn't exist, and for a class that nobody has classified."""
+    return values.get(key, None if key.startswith(FIELD) else UNDECIDED)
+
+
 def changes_to(point: EntryPoint, wanted: dict[str, Any]) -> list[FieldChange]:
     current = values_of(point)
-    changes = (
-        FieldChange(key, current.get(key, None if key.startswith(FIELD) else UNDECIDED), value)
-        for key, value in wanted.items()
-    )
+    changes = (FieldChange(key, value_in(current, key), value) for key, value in wanted.items())
     return [change for change in changes if change.before != change.after]
 
 
-def _field_text(value: dict[str, Any] | None) -> str:
+def _check_tools(names: list[str]) -> None:
+    if len(names) > MAX_TOOLS:
+        raise ValidationError(_("List at most %(limit)d tools.") % {"limit": MAX_TOOLS})
+    if not all(map(TOOL_NAME.fullmatch, names)):
+        raise ValidationError(
+            _("A tool's name has up to 64 letters, digits, underscores and hyphens, such as get_order.")
+        )
+
+
+def _field_text(value: dict[str, Any] | None, names: ClassNames) -> str:
     if value is None:
         return "—"
-    codes = ", ".join(value["data_classes"]) or _("No data class")
-    return f"{codes} ({value['description']})" if value["description"] else codes
+    classes = listed(names.get(code, code) for code in value["data_classes"]) or _("No data class")
+    return f"{classes} ({value['description']})" if value["description"] else classes

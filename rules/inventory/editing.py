@@ -17,10 +17,11 @@ from rules.common.errors import Refused
 from rules.common.locking import exclusive
 from rules.inventory import permissions
 from rules.inventory.changes import FIELD, EntryPointEdit, FieldChange, changes_to, values_of
+from rules.inventory.labels import listed
 from rules.inventory.models import Classification, DataClass, EntryPoint, Proposal, SourceField
 from rules.inventory.models.data_class import BUILTIN, FIXED
 from rules.inventory.models.entry_point import DEFAULT_SLUG, RECORD_FIELDS
-from rules.releases.policy import NEVER_SENT, SETTING_LABELS
+from rules.releases.policy import NEVER_SENT, SETTINGS
 from rules.releases.serving import Serving, serving
 
 # On SQLite a write holds up audit rows, and so replies. These keep it short.
@@ -40,12 +41,14 @@ def save(user: Actor, edits: Sequence[EntryPointEdit], reason: str) -> Outcome:
     with exclusive():
         stored = EntryPoint.objects.in_full().in_bulk([edit.slug for edit in edits], field_name="slug")
         codes = set(DataClass.objects.values_list("code", flat=True))
+        first_providers = EntryPoint.objects.providers_to_start_with()
         for edit in edits:
             require(user.has_perm(permissions.EDIT if edit.revision else permissions.ADD))
-            point = stored.get(edit.slug) or EntryPoint(slug=edit.slug, revision=0)
+            point = stored.get(edit.slug) or EntryPoint(slug=edit.slug, revision=0, providers=first_providers)
             require_revision(point, edit.revision)
             changes = changes_to(point, edit.values)
             _check(changes, codes)
+            check_lists(point, changes)
             direct = [change for change in changes if not change.needs_approval]
             held = [change for change in changes if change.needs_approval]
             if direct or not point.pk:
@@ -67,11 +70,13 @@ def require_revision(point: EntryPoint, seen: int) -> None:
 def write(user: Actor, point: EntryPoint, changes: Sequence[FieldChange], reason: str) -> None:
     """Asks nobody. Call it under `exclusive()`, with changes that are approved or need no approval."""
     action = gettext_noop("edited") if point.pk else gettext_noop("added")
+    changes = _with_marks_of_removed_tools(point, changes)
     before, after = {c.key: c.before for c in changes}, {c.key: c.after for c in changes}
-    columns = after.keys() & {*RECORD_FIELDS, *SETTING_LABELS}
+    columns = after.keys() & {*RECORD_FIELDS, *SETTINGS}
     for name in columns:
         setattr(point, name, after[name])
     point.revision += 1
+    point.awaits_providers = False
     point.save()
     fields = {key for key in after if key.startswith(FIELD)}
     if fields:
@@ -104,6 +109,17 @@ def delete(user: Actor, point: EntryPoint, reason: str) -> None:
             raise Refused(_("Callers belong to this entry point. Switch it off instead.")) from None
 
 
+def _with_marks_of_removed_tools(point: EntryPoint, changes: Sequence[FieldChange]) -> list[FieldChange]:
+    """Otherwise a tool that was allowed again would be output only again, and nobody would have asked."""
+    by_key = {change.key: change for change in changes}
+    if "tools" in by_key:
+        marked = by_key["output_tools"].after if "output_tools" in by_key else point.output_tools
+        kept = [name for name in marked if name in by_key["tools"].after]
+        if kept != marked:
+            by_key["output_tools"] = FieldChange("output_tools", point.output_tools, kept)
+    return list(by_key.values())
+
+
 def _check(changes: Sequence[FieldChange], codes: set[str]) -> None:
     for change in changes:
         if change.key in FIXED:
@@ -113,6 +129,16 @@ def _check(changes: Sequence[FieldChange], codes: set[str]) -> None:
             raise Refused(text % {"name": BUILTIN[change.key]})
         if unknown := sorted(set(change.data_classes) - codes):
             raise Refused(_("There is no data class %(code)s.") % {"code": unknown[0]})
+
+
+def check_lists(point: EntryPoint, changes: Sequence[FieldChange]) -> None:
+    """Refuses changes that would leave no provider, or mark a tool that isn't allowed as output only."""
+    after = {change.key: change.after for change in changes}
+    if after.get("providers") == []:
+        raise Refused(_("Allow at least one provider, or switch the entry point off."), field="providers")
+    if stray := sorted({*after.get("output_tools", ())} - {*after.get("tools", point.tools)}):
+        text = _("An output-only tool must also be an allowed tool. Allow these first: %(tools)s.")
+        raise Refused(text % {"tools": listed(stray)}, field="output_tools")
 
 
 def _write_fields(point: EntryPoint, wanted: dict[str, dict | None]) -> None:

@@ -11,9 +11,10 @@ from django.db.models import Max, QuerySet, Sum
 from django.utils import timezone
 
 from rules.inventory.cells import Cell, state_of
+from rules.inventory.labels import SETTING_LABELS, changes_between, describe_value
 from rules.inventory.models import DataClass, EntryPoint, Proposal, SignOff, SourceField
 from rules.models import DailyCount
-from rules.releases.policy import SETTING_LABELS, EntryPolicy, changes_between, describe_value
+from rules.releases.policy import EntryPolicy
 from rules.releases.serving import Serving, serving
 
 COUNTED_DAYS = 30
@@ -44,8 +45,12 @@ class Row:
     sign_off: SignOff | None  # The latest, which may no longer hold.
 
     @cached_property
+    def names(self) -> dict[str, str]:
+        return {cell.code: cell.data_class.label for cell in self.cells}
+
+    @cached_property
     def unpublished(self) -> list[str]:
-        return list(changes_between(self.live, self.approved)) if self.live else []
+        return list(changes_between(self.live, self.approved, self.names)) if self.live else []
 
     @property
     def settings(self) -> list[Setting]:

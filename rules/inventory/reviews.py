@@ -13,7 +13,7 @@ from rules.common import changelog
 from rules.common.access import Actor, require
 from rules.common.errors import Refused
 from rules.common.locking import exclusive
-from rules.inventory import permissions
+from rules.inventory import permissions, providers
 from rules.inventory.editing import require_revision
 from rules.inventory.gaps import obstacles_to_review
 from rules.inventory.models import EntryPoint, SignOff
@@ -41,6 +41,7 @@ def sign_off(user: Actor, point: EntryPoint, revision: int, valid_until: date, r
         "valid_until": valid_until,
         "protected": [cell.code for cell in row.cells if cell.is_protected],
         "undetected": [cell.code for cell in row.cells if not cell.detectors and not cell.is_fixed],
+        "providers": providers.hosts(row.point.providers),
     }
     with exclusive():
         changelog.record(user, point, gettext_noop("signed off"), reason, None, after)

@@ -1,25 +1,16 @@
-"""What a release holds about an entry point, and how two such policies differ."""
+"""What a release holds about an entry point, and which changes to it weaken protection."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
-from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 
 from masking.rule import CREDENTIAL, Action
 
-ACTION_LABELS = {
-    Action.REPLACE: _("Detect and replace"),
-    Action.BLOCK: _("Block"),
-    Action.NOT_ONBOARDED: _("Not onboarded"),
-}
-SETTING_LABELS = {
-    "enabled": _("Switched on"),
-    "may_reveal": _("May reveal"),
-    "checks_ticket": _("Checks ticket ownership"),
-    "allowed_models": _("Allowed models"),
-}
+SWITCHES = ("enabled", "may_reveal", "checks_ticket")
+NAME_LISTS = ("allowed_models", "providers", "tools", "output_tools")
+SETTINGS = (*SWITCHES, *NAME_LISTS)
+
 ALWAYS = {CREDENTIAL: Action.BLOCK}
 NEVER_SENT = frozenset({"LINK", "ACCESS_CODE"})  # These open doors, so they can only be replaced or blocked.
 SOLE_PROVIDER = "default"  # The name of the provider that UPSTREAM_URL configures.
@@ -57,10 +48,10 @@ class EntryPolicy(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
         return name in self.providers
 
     def value_of(self, setting: str) -> Any:
-        """A setting is a key of SETTING_LABELS, or the code of a data class."""
-        if setting == "allowed_models":
-            return list(self.allowed_models)
-        if setting in SETTING_LABELS:
+        """A setting is one of SETTINGS, or the code of a data class."""
+        if setting in NAME_LISTS:
+            return list(getattr(self, setting))
+        if setting in SWITCHES:
             return getattr(self, setting)
         return str(self.actions.get(setting, UNDECIDED))
 
@@ -73,38 +64,13 @@ def weakens(setting: str, before: Any, after: Any) -> bool:
             return bool(before and not after)
         case "allowed_models":
             return bool(before) and not (after and set(after) <= set(before))
+        case "providers" | "tools" | "output_tools":
+            return not set(after) <= set(before)
     # Whether a detector is live plays no part: "not onboarded" also keeps a future one from protecting.
     return STRENGTH[after] < STRENGTH[before]
 
 
-def describe_value(setting: str, value: Any) -> str:
-    if setting == "allowed_models":
-        return ", ".join(value) or gettext("All models")
-    if setting in SETTING_LABELS:
-        return gettext("Yes") if value else gettext("No")
-    return str(ACTION_LABELS[Action(value)]) if value else gettext("Default")
-
-
-def describe_change(setting: str, before: Any, after: Any) -> str:
-    label = SETTING_LABELS.get(setting, setting)
-    return f"{label}: {describe_value(setting, before)} → {describe_value(setting, after)}"
-
-
-def changes_between(before: EntryPolicy, after: EntryPolicy) -> Iterator[str]:
-    for setting in [*SETTING_LABELS, *sorted(before.actions | after.actions)]:
-        old, new = before.value_of(setting), after.value_of(setting)
-        if old != new:
-            yield describe_change(setting, old, new)
-
-
 def differences(before: Mapping[str, EntryPolicy], after: Mapping[str, EntryPolicy]) -> list[str]:
-    lines = []
-    for slug in sorted({*before, *after}):
-        if slug not in before:
-            lines.append(gettext("%(slug)s: new entry point") % {"slug": slug})
-        if slug not in after:
-            lines.append(gettext("%(slug)s: entry point removed") % {"slug": slug})
-        else:
-            baseline = before.get(slug, EntryPolicy(slug=slug, actions=ALWAYS))
-            lines += [f"{slug} · {change}" for change in changes_between(baseline, after[slug])]
-    return lines
+    from rules.inventory.snapshot import policy_changes
+
+    return policy_changes(before, after)

@@ -19,9 +19,9 @@ from rules.inventory.admin.shared import ask_about, report
 from rules.inventory.admin.sheet_pages import SheetPages
 from rules.inventory.admin.steps import StepPages
 from rules.inventory.changes import FIELD, EntryPointEdit, field_value
+from rules.inventory.labels import SETTING_LABELS
 from rules.inventory.models import DataClass, EntryPoint, SourceField
 from rules.inventory.models.entry_point import MAX_SOURCE_FIELDS, RECORD_FIELDS
-from rules.releases.policy import SETTING_LABELS
 
 
 class SourceFieldInline(admin.TabularInline):

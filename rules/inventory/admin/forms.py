@@ -10,14 +10,16 @@ from django.utils.translation import gettext_lazy as _
 from rules.common import tables
 from rules.common.admin import ReasonForm
 from rules.common.errors import Refused
-from rules.inventory.changes import models_value
+from rules.inventory import providers
+from rules.inventory.changes import names_value
 from rules.inventory.editing import require_revision
+from rules.inventory.labels import ACTION_LABELS, SETTING_LABELS
 from rules.inventory.models import DataClass, EntryPoint
 from rules.inventory.models.data_class import FIXED
 from rules.inventory.models.entry_point import RECORD_FIELDS
 from rules.inventory.overview import Setting, row_of
 from rules.inventory.sheets import importing
-from rules.releases.policy import ACTION_LABELS, SETTING_LABELS, UNDECIDED
+from rules.releases.policy import UNDECIDED
 
 
 class ReadFirstForm(ReasonForm):
@@ -35,6 +37,27 @@ class EntryPointForm(ReadFirstForm, forms.ModelForm):
         widget=AdminTextInputWidget,
         help_text=_("Separate them with commas. Empty means every model in ALLOWED_MODELS."),
     )
+    providers = forms.MultipleChoiceField(
+        label=SETTING_LABELS["providers"],
+        widget=forms.CheckboxSelectMultiple({"class": "choices"}),
+        help_text=_("Only these receive its text, even when they fail."),
+        error_messages={"required": _("Allow at least one provider, or switch the entry point off.")},
+    )
+    tools = forms.CharField(
+        label=SETTING_LABELS["tools"],
+        required=False,
+        widget=AdminTextInputWidget,
+        help_text=_("The function tools that a request may offer, separated with commas. Empty means none."),
+    )
+    output_tools = forms.CharField(
+        label=SETTING_LABELS["output_tools"],
+        required=False,
+        widget=AdminTextInputWidget,
+        help_text=_(
+            "Allowed tools that only carry structured output, and never act. Their arguments are restored "
+            "for callers that hold pii:reveal."
+        ),
+    )
     seen_revision = forms.IntegerField(widget=forms.HiddenInput, initial=0, min_value=0)
 
     class Meta:
@@ -48,7 +71,12 @@ class EntryPointForm(ReadFirstForm, forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["allowed_models"] = ", ".join(self.instance.allowed_models)
+        for name in "allowed_models", "tools", "output_tools":
+            self.initial[name] = ", ".join(getattr(self.instance, name))
+        if not self.instance.pk:
+            self.initial["providers"] = EntryPoint.objects.providers_to_start_with()
+        offered = sorted({*providers.configured(), *self.instance.providers})
+        self.fields["providers"].choices = [(name, providers.with_host(name)) for name in offered]
         if self.instance.pk:
             self.initial["seen_revision"] = self.instance.revision
             for setting in row_of(self.instance).settings:
@@ -57,7 +85,13 @@ class EntryPointForm(ReadFirstForm, forms.ModelForm):
                 field.help_text = format_html("{} <strong>{}</strong>", field.help_text, _standing(setting))
 
     def clean_allowed_models(self) -> list[str]:
-        return models_value(self.cleaned_data["allowed_models"])
+        return names_value("allowed_models", self.cleaned_data["allowed_models"])
+
+    def clean_tools(self) -> list[str]:
+        return names_value("tools", self.cleaned_data["tools"])
+
+    def clean_output_tools(self) -> list[str]:
+        return names_value("output_tools", self.cleaned_data["output_tools"])
 
     def clean(self) -> None:
         super().clean()

@@ -1,9 +1,16 @@
+"""The kinds of data that rules detect and entry points classify."""
+
+from collections.abc import Iterable, Mapping
+
+from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from masking.placeholders import DATA_CLASS
 from masking.rule import CREDENTIAL
+from rules.inventory.labels import plain, vocabulary
 from rules.inventory.models.fields import line
 
 BUILTIN = {
@@ -65,6 +72,7 @@ class DataClass(models.Model):
     )
     name = line(_("name"), 100, blank=False)
     description = line(_("description"), 500)
+    chinese_name = line(_("Chinese name"), 100, help_text=_("Shown in place of the name on Chinese screens."))
 
     class Meta:
         ordering = ["code"]
@@ -74,9 +82,24 @@ class DataClass(models.Model):
     def __str__(self) -> str:
         return f"{self.label} ({self.code})"
 
+    def clean(self) -> None:
+        self.require_unique_names(words_for(DataClass.objects.exclude(code=self.code)))
+
+    def require_unique_names(self, taken: Mapping[str, "DataClass"]) -> None:
+        """People choose a class by its name. With two of one name, they would protect the wrong one."""
+        stored = DataClass.objects.filter(code=self.code).values("code", "name", "chinese_name").first() or {}
+        for field in "name", "chinese_name", "code":
+            word = getattr(self, field)
+            if word != stored.get(field) and (other := taken.get(plain(word))):
+                message = _("This already means %(other)s. Use that data class, or choose another name.")
+                raise ValidationError({field: message % {"other": other}})
+
     @property
     def label(self) -> str:
-        return str(BUILTIN.get(self.code, self.name))
+        if self.is_builtin:
+            return str(BUILTIN[self.code])
+        in_chinese = (get_language() or "").startswith("zh")
+        return self.chinese_name if in_chinese and self.chinese_name else self.name
 
     @property
     def explanation(self) -> str:
@@ -91,7 +114,19 @@ class DataClass(models.Model):
         return self.code in FIXED
 
     @classmethod
+    def names(cls) -> dict[str, str]:
+        """Every class's name in the reader's language, by code."""
+        return {each.code: each.label for each in cls.objects.all()}
+
+    @classmethod
     def in_display_order(cls) -> list["DataClass"]:
         """Built-in classes, then people's own, then those that nobody can classify."""
         position = {code: index for index, code in enumerate(BUILTIN)}
         return sorted(cls.objects.all(), key=lambda c: (c.is_fixed, position.get(c.code, len(position))))
+
+
+def words_for(classes: Iterable[DataClass]) -> dict[str, DataClass]:
+    """Each class by its code and by its name in either language, all as plain words."""
+    classes = sorted(classes, key=lambda each: each.is_builtin)  # A built-in class wins a shared name.
+    words = vocabulary(lambda: [(word, each) for each in classes for word in (each.label, each.code)])
+    return {word: each for word, each in words.items() if word}

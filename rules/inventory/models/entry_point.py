@@ -8,9 +8,11 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from masking.rule import Action
+from rules.inventory.labels import ACTION_LABELS, SETTING_LABELS
 from rules.inventory.models.data_class import DataClass
 from rules.inventory.models.fields import line
-from rules.releases.policy import ACTION_LABELS, ALWAYS, SETTING_LABELS, EntryPolicy
+from rules.inventory.providers import configured
+from rules.releases.policy import ALWAYS, EntryPolicy
 
 DEFAULT_SLUG = "default"
 MAX_SOURCE_FIELDS = 200
@@ -29,6 +31,11 @@ RECORD_FIELDS = ("name", *REQUIRED_FOR_REVIEW)
 class EntryPointManager(models.Manager["EntryPoint"]):
     def in_full(self) -> models.QuerySet["EntryPoint"]:
         return self.prefetch_related("classifications", "source_fields__data_classes")
+
+    def providers_to_start_with(self) -> list[str]:
+        """A new entry point may use, without a second person, the providers that another already may."""
+        allowed = {name for names in self.values_list("providers", flat=True) for name in names}
+        return [name for name in configured() if name in allowed]
 
 
 class EntryPoint(models.Model):
@@ -57,6 +64,11 @@ class EntryPoint(models.Model):
     may_reveal = models.BooleanField(SETTING_LABELS["may_reveal"], default=False)
     checks_ticket = models.BooleanField(SETTING_LABELS["checks_ticket"], default=True)
     allowed_models = models.JSONField(SETTING_LABELS["allowed_models"], default=list, blank=True)
+    providers = models.JSONField(SETTING_LABELS["providers"], default=configured)
+    tools = models.JSONField(SETTING_LABELS["tools"], default=list, blank=True)
+    output_tools = models.JSONField(SETTING_LABELS["output_tools"], default=list, blank=True)
+    # Only the first entry point, until a provider is configured or a person edits it.
+    awaits_providers = models.BooleanField(default=False, editable=False)
 
     # Every edit raises it, which voids the sign-off and any form that was opened before.
     revision = models.PositiveIntegerField(default=1, editable=False)
@@ -79,6 +91,9 @@ class EntryPoint(models.Model):
             may_reveal=self.may_reveal,
             allowed_models=tuple(self.allowed_models),
             checks_ticket=self.checks_ticket,
+            providers=tuple(self.providers),
+            tools=tuple(self.tools),
+            output_tools=tuple(self.output_tools),
             actions=dict(sorted((chosen | ALWAYS).items())),
         )
 

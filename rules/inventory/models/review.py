@@ -1,13 +1,22 @@
+"""What people decided about an entry point: proposals for a second person, and sign-offs."""
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from rules.inventory.labels import describe_change, describe_value
+from rules.inventory.models.data_class import DataClass
 from rules.inventory.models.entry_point import EntryPoint
-from rules.releases.policy import describe_change, describe_value
 
 
 class ProposalManager(models.Manager["Proposal"]):
+    def get_queryset(self) -> models.QuerySet["Proposal"]:
+        """With the names of the data class, so that a list of proposals needs no query for each."""
+        data_class = DataClass.objects.filter(code=models.OuterRef("setting"))
+        names = {f"class_{name}": data_class.values(name) for name in ("name", "chinese_name")}
+        return super().get_queryset().annotate(**names)
+
     def pending(self) -> models.QuerySet["Proposal"]:
         return self.filter(status=Proposal.Status.PENDING)
 
@@ -39,7 +48,9 @@ class Proposal(models.Model):
     )
     decided_at = models.DateTimeField(_("decided at"), null=True)
     decision_reason = models.TextField(_("reason for the decision"), blank=True)
+    rejection_unread = models.BooleanField(default=False)  # Until its proposer has opened it.
 
+    class_name = class_chinese_name = ""  # Filled in by the manager.
     objects = ProposalManager()
 
     class Meta:
@@ -66,7 +77,8 @@ class Proposal(models.Model):
 
     @property
     def summary(self) -> str:
-        return describe_change(self.setting, self.before, self.after)
+        named = DataClass(self.setting, self.class_name or self.setting, chinese_name=self.class_chinese_name)
+        return describe_change(self.setting, self.before, self.after, {named.code: named.label})
 
     @property
     def after_label(self) -> str:
@@ -81,6 +93,7 @@ class SignOff(models.Model):
     # Losing a detector changes what happens to the data, though nobody edits the entry point.
     protected = models.JSONField(default=list)
     undetected = models.JSONField(default=list)  # Classes that the reviewer could not have had protected.
+    providers = models.JSONField(default=dict)  # The host of each allowed provider, by name.
     reviewer = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("reviewer")
     )

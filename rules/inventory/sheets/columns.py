@@ -1,20 +1,15 @@
 """The sheet's columns and words. An import understands both languages, whichever the screen is in."""
 
-import unicodedata
-from collections.abc import Callable, Iterable
-from typing import TypeVar
+from collections.abc import Iterable
 
-from django.conf import settings
-from django.utils import translation
 from django.utils.translation import gettext as _
 
 from masking.rule import Action
 from rules.inventory.changes import label_of
+from rules.inventory.labels import ACTION_LABELS, EMPTY_LIST_LABELS, SETTING_LABELS
 from rules.inventory.models.entry_point import RECORD_FIELDS
 from rules.inventory.overview import COUNTED_DAYS
-from rules.releases.policy import ACTION_LABELS, SETTING_LABELS, UNDECIDED
-
-Meaning = TypeVar("Meaning")
+from rules.releases.policy import UNDECIDED
 
 FOR_READERS = ("live", "exposed", "remarks")  # An import ignores these.
 
@@ -34,19 +29,6 @@ def headings() -> dict[str, str]:
     }
 
 
-def plain(word: str) -> str:
-    """Without letter case, width, spaces or punctuation."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", word).casefold()))
-
-
-def vocabulary(words: Callable[[], Iterable[tuple[object, Meaning]]]) -> dict[str, Meaning]:
-    known: dict[str, Meaning] = {}
-    for language, _name in settings.LANGUAGES:
-        with translation.override(language):
-            known |= {plain(str(word)): meaning for word, meaning in words()}
-    return known
-
-
 def column_words() -> Iterable[tuple[object, str]]:
     yield from ((word, key) for key, heading in headings().items() for word in (key, heading))
     yield from [("slug", "entry_point"), (_("data classes"), "data_class"), ("country", "recipient_country")]
@@ -62,5 +44,7 @@ def flag_words() -> Iterable[tuple[object, bool]]:
     yield from ((word, False) for word in (_("No"), "n", "false", "off", "0"))
 
 
-def all_models_words() -> Iterable[tuple[object, bool]]:
-    return [(_("All models"), True), ("all", True)]
+def empty_list_words() -> Iterable[tuple[object, bool]]:
+    """Each word follows its column's key, so that “none” can't be read as all models."""
+    yield from ((f"{column} {label}", True) for column, label in EMPTY_LIST_LABELS.items())
+    yield from [("allowed_models all", True), ("tools none", True), ("output_tools none", True)]

@@ -7,10 +7,10 @@ from django.utils.translation import gettext as _
 from rules.common import tables
 from rules.inventory.cells import Cell
 from rules.inventory.gaps import Gap, gaps_of, is_reviewed
+from rules.inventory.labels import SETTING_LABELS, describe_value
 from rules.inventory.models.entry_point import RECORD_FIELDS
 from rules.inventory.overview import Overview, Row
 from rules.inventory.sheets.columns import headings
-from rules.releases.policy import SETTING_LABELS, describe_value
 
 
 def table(view: Overview) -> Iterator[list[str]]:

@@ -13,7 +13,7 @@ from rules.common.access import Actor, require
 from rules.common.errors import Refused
 from rules.common.locking import exclusive_in_bulk
 from rules.inventory import editing, permissions
-from rules.inventory.changes import FIELD, EntryPointEdit, FieldChange, changes_to, field_value, values_of
+from rules.inventory.changes import FIELD, EntryPointEdit, changes_to, field_value, values_of
 from rules.inventory.models import DataClass, EntryPoint
 from rules.inventory.models.entry_point import MAX_SOURCE_FIELDS
 from rules.inventory.sheets.layout import find_layout
@@ -32,7 +32,7 @@ class Preview:
     plan: ImportPreview
     errors: list[RowError]
     ignored: list[str]
-    changes: list[tuple[EntryPointEdit, list[FieldChange]]] = field(default_factory=list)
+    changes: list[tuple[EntryPointEdit, list[tuple[str, bool]]]] = field(default_factory=list)
 
 
 def preview(name: str, data: bytes) -> Preview:
@@ -40,6 +40,7 @@ def preview(name: str, data: bytes) -> Preview:
     sheet = Sheet(layout)
     shown = Preview(ImportPreview([], sheet.new_classes), sheet.errors, layout.ignored)
     stored = EntryPoint.objects.in_full().in_bulk(sheet.wanted, field_name="slug")
+    names = DataClass.names() | sheet.new_classes
     faulty = {error.row for error in sheet.errors}
     for slug, wanted in sheet.wanted.items():
         point = stored.get(slug) or EntryPoint(slug=slug, revision=0)
@@ -60,7 +61,7 @@ def preview(name: str, data: bytes) -> Preview:
         elif changes or not point.pk:
             edit = EntryPointEdit(slug, point.revision, {change.key: change.after for change in changes})
             shown.plan.edits.append(edit)
-            shown.changes.append((edit, changes))
+            shown.changes.append((edit, [(c.describe(names), c.needs_approval) for c in changes]))
     edits = shown.plan.edits
     if (
         len(edits) + len(sheet.new_classes) > editing.MAX_AT_ONCE

@@ -6,8 +6,8 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from rules.common.tables import Rows
+from rules.inventory.labels import plain, vocabulary
 from rules.inventory.sheets import columns
-from rules.inventory.sheets.columns import plain, vocabulary
 
 MAX_ROWS = 40_000
 MAX_TITLE_ROWS = 100

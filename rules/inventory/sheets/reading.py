@@ -10,14 +10,14 @@ from django.db.models import Model
 from django.utils.translation import gettext as _
 
 from masking.rule import CREDENTIAL, Action
-from rules.inventory.changes import models_value, split_list
+from rules.inventory.changes import names_value, split_list
+from rules.inventory.labels import SETTING_LABELS, plain, vocabulary
 from rules.inventory.models import DataClass, EntryPoint, SourceField
 from rules.inventory.models.data_class import FIXED
 from rules.inventory.models.entry_point import RECORD_FIELDS
 from rules.inventory.sheets import columns
-from rules.inventory.sheets.columns import plain, vocabulary
 from rules.inventory.sheets.layout import Layout
-from rules.releases.policy import SETTING_LABELS
+from rules.releases.policy import NAME_LISTS
 
 RECORD_COLUMNS = (*RECORD_FIELDS, *SETTING_LABELS)
 
@@ -46,7 +46,7 @@ class Sheet:
         self.errors: list[RowError] = []
         self.headings = columns.headings()
         self._actions, self._flags = vocabulary(columns.action_words), vocabulary(columns.flag_words)
-        self._all_models = vocabulary(columns.all_models_words)
+        self._all_models = vocabulary(columns.empty_list_words)
         classes = list(DataClass.objects.all())
         self._codes = {each.code for each in classes}
         self._classes = vocabulary(lambda: [(word, c.code) for c in classes for word in (c.label, c.code)])
@@ -123,8 +123,8 @@ class Sheet:
     def _value(self, column: str, cell: str) -> Any:
         if column in RECORD_FIELDS:
             return _clean(EntryPoint, column, cell)
-        if column == "allowed_models":
-            return [] if plain(cell) in self._all_models else models_value(cell)
+        if column in NAME_LISTS:
+            return [] if plain(f"{column} {cell}") in self._all_models else names_value(column, cell)
         if plain(cell) not in self._flags:
             raise ValidationError(_("Write Yes or No."))
         return self._flags[plain(cell)]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from masking.rule import RuleSpec
@@ -23,6 +25,18 @@ def upgrade(db, monkeypatch):
 
     add(CREDENTIAL="opensesame", PHONE="13800138000", EMAIL="li@example.com")
     return add
+
+
+@pytest.fixture
+def configure(settings):
+    """Returns a function that replaces the configured providers. It takes each one's host, by name."""
+    model = settings.UPSTREAMS["default"]
+
+    def configure(**hosts):
+        urls = {name: host and f"https://{host}/v1/chat/completions" for name, host in hosts.items()}
+        settings.UPSTREAMS = {name: replace(model, name=name, url=url) for name, url in urls.items()}
+
+    return configure
 
 
 @pytest.fixture

@@ -7,9 +7,10 @@ from rules.authoring import builtin, publishing
 from rules.common.errors import Refused
 from rules.inventory.gaps import GapKind, open_gaps
 from rules.inventory.models import DataClass
+from rules.inventory.snapshot import policy_changes
 from rules.models import Release
 from rules.releases import live
-from rules.releases.policy import EntryPolicy, differences
+from rules.releases.policy import EntryPolicy
 from tests.rules.inventory.helpers import cell, edit, make_live, point, publish
 
 
@@ -119,8 +120,9 @@ def test_a_policy_with_an_unknown_field_is_refused():
 def test_differences_name_what_a_new_entry_point_is_granted():
     before = {"gone": EntryPolicy(slug="gone")}
     after = {"new": EntryPolicy(slug="new", may_reveal=True, actions=point().policy().actions)}
-    assert differences(before, after) == [
+    assert policy_changes(before, after) == [
         "gone: entry point removed",
         "new: new entry point",
         "new · May reveal: No → Yes",
+        "new · Allowed providers: No providers → default",
     ]

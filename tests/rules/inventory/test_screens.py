@@ -26,7 +26,7 @@ def matrix_cell(client, code):
 
 def form_data(slug="default", fields=(), **values):
     stored = EntryPoint.objects.filter(slug=slug).first() or EntryPoint(revision=0)
-    data = {"slug": slug, "seen_revision": stored.revision, "reason": "Why"}
+    data = {"slug": slug, "seen_revision": stored.revision, "reason": "Why", "providers": ["default"]}
     data |= {name: "on" for name in ("enabled", "may_reveal", "checks_ticket") if getattr(stored, name)}
     data |= {"source_fields-TOTAL_FORMS": len(fields)}
     data |= {"source_fields-INITIAL_FORMS": sum("id" in field for field in fields)}

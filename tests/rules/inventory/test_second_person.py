@@ -22,6 +22,9 @@ WEAKENINGS = [
     ("enabled", False, True),
     ("allowed_models", ["a"], []),
     ("allowed_models", ["a"], ["a", "b"]),
+    ("providers", ["default"], ["default", "us"]),
+    ("tools", [], ["get_order"]),
+    ("tools", ["get_order"], ["get_order", "refund"]),
 ]
 
 
