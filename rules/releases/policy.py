@@ -12,7 +12,8 @@ NAME_LISTS = ("allowed_models", "providers", "tools", "output_tools")
 SETTINGS = (*SWITCHES, *NAME_LISTS)
 
 ALWAYS = {CREDENTIAL: Action.BLOCK}
-NEVER_SENT = frozenset({"LINK", "ACCESS_CODE"})  # These open doors, so they can only be replaced or blocked.
+# These can only be replaced or blocked: links and codes open doors, and a file can't be scanned.
+NEVER_SENT = frozenset({"LINK", "ACCESS_CODE", "EMBEDDED_FILE"})
 SOLE_PROVIDER = "default"  # The name of the provider that UPSTREAM_URL configures.
 UNDECIDED = ""
 STRENGTH = {Action.NOT_ONBOARDED: 0, UNDECIDED: 1, Action.REPLACE: 1, Action.BLOCK: 2}

@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 import rules.inventory.providers
 
-NEVER_SENT = ["LINK", "ACCESS_CODE"]
+NEVER_SENT = ["LINK", "ACCESS_CODE", "EMBEDDED_FILE"]
 
 
 def keep_to_the_one_provider(apps, schema_editor):

@@ -33,6 +33,7 @@ BUILTIN = {
     "PROJECT_NAME": _("Internal project name"),
     "LINK": _("Access link"),
     "ACCESS_CODE": _("Access code"),
+    "EMBEDDED_FILE": _("File embedded in text"),
     CREDENTIAL: _("Credential"),
     "ATTACHMENT": _("Attachment"),
     "RAG_SNIPPET": _("RAG snippet"),
@@ -52,6 +53,7 @@ COVERAGE = {
         "Door, locker and pairing codes, gift-card secrets, licence keys, factory passwords and "
         "guest Wi-Fi passwords."
     ),
+    "EMBEDDED_FILE": _("An attachment or inline image inside pasted mail, or a data: URI."),
 }
 REFUSED_BY_PROTOCOL = frozenset({"ATTACHMENT", "RAG_SNIPPET"})
 FIXED = REFUSED_BY_PROTOCOL | {CREDENTIAL}

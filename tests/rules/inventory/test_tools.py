@@ -40,9 +40,7 @@ def test_a_tool_that_is_removed_and_allowed_again_is_no_longer_output_only(tools
     assert point().output_tools == []
 
 
-@pytest.mark.parametrize(
-    "typed", ["get_order()", "查询订单", "x" * 65, " ".join(f"t{n}" for n in range(129))]
-)
+@pytest.mark.parametrize("typed", ["get()", "查询订单", "x" * 65, " ".join(f"t{n}" for n in range(129))])
 def test_a_list_that_no_request_could_match_is_refused(typed):
     with pytest.raises(ValidationError):
         names_value("tools", typed)
