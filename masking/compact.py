@@ -12,6 +12,7 @@ Invariants:
 
 import re
 import secrets
+from collections.abc import Iterator
 
 from masking.errors import DamagedPlaceholder, TruncatedPlaceholder, UnknownPlaceholder
 from masking.placeholders import PLACEHOLDER, data_class_of
@@ -98,6 +99,9 @@ class CompactCodes:
         self._numbers = frozenset(numbers)
         # A setting such as GW_IP is the ticket's own word, which the reply may repeat.
         self._ticket_words = frozenset(word.upper() for word in _REMAINS.findall(ordinary) if word[0] in "Gg")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._placeholders)
 
     def expand(self, match: re.Match[str]) -> str:
         """The long placeholder for a whole code, or else the text itself if it is no part of one."""

@@ -4,7 +4,9 @@ Neither text shows an example, because models copy examples into their answers. 
 measurements that chose the wording: repeat them before you change it.
 """
 
-INSTRUCTIONS = {
+from collections.abc import Sequence
+
+_INSTRUCTIONS = {
     "long": (
         "Some personal details in this conversation are replaced by placeholders in double square brackets. "
         "To mention such a detail, copy its placeholder exactly, brackets included. "
@@ -15,5 +17,13 @@ INSTRUCTIONS = {
         "Use each code as if it were the real detail, copied exactly. Never make up a code."
     ),
 }
-# Added when the request offers tools.
-TOOL_INSTRUCTION = "Never put such a stand-in for a personal detail into the arguments of a tool that acts."
+
+
+def instruction(form: str, acting_tools: Sequence[str] = ()) -> str:
+    """`acting_tools` are the offered tools whose arguments may not hold a placeholder."""
+    if not acting_tools:
+        return _INSTRUCTIONS[form]
+    return (
+        f"{_INSTRUCTIONS[form]} Never put one in the arguments of these tools, which take business IDs such as "
+        f"order numbers: {', '.join(acting_tools)}."
+    )

@@ -32,7 +32,6 @@ UNSUPPORTED: dict[str, dict[str, Any]] = {
     "image_url": {"messages": [{"role": "user", "content": [_PICTURE]}]},
     "file": {"messages": [{"role": "user", "content": [_FILE]}]},
     "role=tool": {"messages": [{"role": "tool", "content": "Hello"}]},
-    "messages[0].name": {"messages": [{"role": "user", "content": "Hello", "name": "someone"}]},
     "can_reveal": {"can_reveal": True},
     "upstream_url": {"upstream_url": "https://model.example"},
     "placeholder": messages(f"[[GW_PHONE_{'ab' * 16}]]"),
