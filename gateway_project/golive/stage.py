@@ -6,17 +6,17 @@ Its database, audit, log, keys and model are its own. It is never given UPSTREAM
 import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
-from http.client import HTTPConnection
 from typing import Any
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from gateway_project.golive.answer import Answer
+from gateway_project.golive.rehearsed import Rehearsed
 from gateway_project.golive.ticket import Ticket, ticket_for
 from gateway_project.pipeline.protect import allowed_models
+from gateway_project.rehearsal.client import Answer, ask_once
 from gateway_project.rehearsal.private_gateway import LocalGateway, scratch_gateway
 from gateway_project.rehearsal.standin import MODEL, Received, Responder, StandIn, answering
 from rules.models import Release
@@ -70,26 +70,21 @@ class Stage:
 
     def ask(
         self, actor: StageCaller, fields: dict[str, Any], model: Responder | None = None, stream: bool = False
-    ) -> Answer:
+    ) -> Rehearsed:
         self.model.received.clear()
         self.model.respond = model or answering(echo)
         body = {"model": actor.model, "stream": stream} | fields
-        answer = self.send(actor.key, "POST", "/v1/chat/completions", json.dumps(body))
-        answer.sent = list(self.model.received)
-        return answer
+        answer = self.send(actor.key, body)
+        return Rehearsed(answer.status, answer.headers, answer.body, sent=list(self.model.received))
 
-    def send(self, key: str, method: str, path: str, body: str | None = None) -> Answer:
-        with closing(HTTPConnection("127.0.0.1", self.gateway.port, timeout=WAIT_SECONDS)) as connection:
-            headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
-            connection.request(method, path, body, headers)
-            reply = connection.getresponse()
-            return Answer(reply.status, {k.lower(): v for k, v in reply.getheaders()}, reply.read().decode())
+    def send(self, key: str, body: dict[str, Any]) -> Answer:
+        return ask_once(self.gateway.url, key, body)
 
     def audit_rows(self) -> dict[str, dict[str, Any]]:
         lines = _manage(self.gateway, "export_audit").splitlines()
         return {row["request_id"]: row for row in map(json.loads, lines)}
 
-    def log_through(self, answer: Answer) -> str:
+    def log_through(self, answer: Rehearsed) -> str:
         """A request is logged just after its reply."""
         _wait_for(lambda: answer.request_id in self.gateway.log())
         return self.gateway.log()
@@ -115,7 +110,7 @@ def rehearse(release: Release) -> Iterator[Stage]:
         ]
         stage = Stage(gateway, model, actors)
         _wait_for(lambda: f'"event":"release_loaded","release":{copy["number"]}}}' in gateway.log())
-        _wait_for(lambda: stage.send(actors[0].key, "GET", "/v1/models").status == 200)
+        _wait_for(lambda: stage.send(actors[0].key, {}).status != 401)  # The worker has read the new keys.
         yield stage
 
 

@@ -1,7 +1,9 @@
 """Each provider's settings, read from the environment. docs/providers.md explains them to operators."""
 
+import json
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from gateway_project.environment import Environment, IPNetwork
@@ -33,6 +35,24 @@ class ProviderSettings:
     def variable(self, setting: str) -> str:
         """The name to give an operator for one of these settings, such as UPSTREAM_CN_URL."""
         return _variable(self.name, setting)
+
+    def as_environment(self) -> dict[str, str]:
+        """The variables that give a private gateway this provider."""
+        texts = {
+            "URL": self.url,
+            "API_KEY": self.api_key,
+            "MODELS": ",".join(f"{ours}={theirs}" for ours, theirs in self.models.items()),
+            "AUTH_HEADER": self.auth_header,
+            "EXTRA_BODY": json.dumps(self.extra_body),
+            "CA_BUNDLE": self.ca_bundle and str(Path(self.ca_bundle).absolute()),
+            "ALLOW_HTTP": str(self.allow_http),
+            "ALLOWED_NETWORKS": ",".join(map(str, self.allowed_networks)),
+            "DEADLINE_SECONDS": str(self.deadline_seconds),
+            "PROXY": self.proxy,
+            "PLACEHOLDERS": self.placeholders,
+            "COMPAT": ",".join(self.compat),
+        }
+        return {self.variable(setting): text for setting, text in texts.items()}
 
 
 def read_providers(

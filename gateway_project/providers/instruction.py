@@ -24,6 +24,6 @@ def instruction(form: str, acting_tools: Sequence[str] = ()) -> str:
     if not acting_tools:
         return _INSTRUCTIONS[form]
     return (
-        f"{_INSTRUCTIONS[form]} Never put one in the arguments of these tools, which take business IDs such as "
-        f"order numbers: {', '.join(acting_tools)}."
+        f"{_INSTRUCTIONS[form]} Never put one in the arguments of these tools, which take business IDs "
+        f"such as order numbers: {', '.join(acting_tools)}."
     )

@@ -3,13 +3,9 @@
 import json
 import secrets
 import shlex
-from collections.abc import Callable
+from typing import Any
 
-import uvloop
-
-from gateway_project import outbound
-from gateway_project.providers.sse import EventReader
-from gateway_project.providers.upstream import MAX_REPLY_BYTES
+from gateway_project.rehearsal.client import Answer, ask_once
 from gateway_project.rehearsal.private_gateway import LocalGateway
 from gateway_project.rehearsal.standin import MODEL, StandIn
 from rules.common.roles import APPROVER, COMPLIANCE, RULE_OWNER
@@ -37,7 +33,7 @@ def add_users(gateway: LocalGateway) -> dict[str, str]:
 def show_requests(gateway: LocalGateway, model: StandIn, stream: bool) -> None:
     _section("The ticket", TICKET)
     masked = _ask(gateway, gateway.masked_token, TICKET)
-    _section("What the model saw", model.received[-1].json["messages"][-1]["content"])
+    _section("What the model saw", _last_text(model))
     _section("The draft for a caller without pii:reveal", masked)
     _section("The draft for a caller with pii:reveal", _ask(gateway, gateway.reveal_token, TICKET))
 
@@ -48,15 +44,14 @@ def show_requests(gateway: LocalGateway, model: StandIn, stream: bool) -> None:
     print(f"   Calls to the model: {len(model.received) - calls}")
 
     if stream:
-        print("\nThe same draft as a stream (| marks each chunk)\n   ", end="")
-        _send(gateway, gateway.reveal_token, _body(TICKET, stream=True), _print_chunks(EventReader()))
-        print()
+        _show_stream(gateway)
 
 
 def show_how_to_go_on(gateway: LocalGateway, passwords: dict[str, str], stream: bool) -> None:
+    body = json.dumps(_body(TICKET, stream), ensure_ascii=False)
     curl = (
         f"curl -sN {gateway.url}/v1/chat/completions -H 'Authorization: Bearer {gateway.reveal_token}' "
-        f"-H 'Content-Type: application/json' -d {shlex.quote(_body(TICKET, stream))}"
+        f"-H 'Content-Type: application/json' -d {shlex.quote(body)}"
     )
     _section("Try it", f"{curl}\n   For the masked draft, use the token {gateway.masked_token}")
     logins = [f"{name:<11} {passwords[name]}  {group or 'Superuser'}" for name, group in USERS.items()]
@@ -68,39 +63,29 @@ def _section(title: str, text: str) -> None:
     print(f"\n{title}\n   {text}")
 
 
-def _body(text: str, stream: bool = False) -> str:
+def _body(text: str, stream: bool = False) -> dict[str, Any]:
     body = {"model": MODEL, "messages": [{"role": "user", "content": text}]}
-    return json.dumps(body | {"stream": True} if stream else body, ensure_ascii=False)
+    return body | {"stream": True} if stream else body
 
 
 def _ask(gateway: LocalGateway, token: str, text: str) -> str:
-    received = bytearray()
-    status = _send(gateway, token, _body(text), received.extend)
-    reply = json.loads(received)
-    if status == 200:
-        return str(reply["choices"][0]["message"]["content"])
-    return f"HTTP {status} {json.dumps(reply['error'])}"
+    answer = ask_once(gateway.url, token, _body(text))
+    return f"HTTP {answer.status} {json.dumps(answer.error)}" if answer.error else answer.text
 
 
-def _print_chunks(reader: EventReader) -> Callable[[bytes], None]:
-    def show(received: bytes) -> None:
-        for data in reader.feed(received):
-            if data != b"[DONE]" and (text := json.loads(data)["choices"][0]["delta"].get("content")):
-                print(text, end="|", flush=True)
-
-    return show
+def _last_text(model: StandIn) -> str:
+    return str(model.received[-1].json["messages"][-1]["content"])
 
 
-def _send(gateway: LocalGateway, token: str, body: str, on_bytes: Callable[[bytes], None]) -> int:
-    async def exchange() -> int:
-        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-        endpoint = outbound.Endpoint(f"{gateway.url}/v1/chat/completions", headers, outbound.tls_context(""))
-        try:
-            reply = await endpoint.send("POST", body.encode())
-            async for received in reply.chunks(MAX_REPLY_BYTES):
-                on_bytes(received)
-            return reply.status
-        finally:
-            await endpoint.close()
+def _show_stream(gateway: LocalGateway) -> None:
+    shown = 0
 
-    return uvloop.run(exchange())
+    def show_new_pieces(answer: Answer) -> None:
+        nonlocal shown
+        for piece in answer.pieces[shown:]:
+            print(piece, end="|", flush=True)
+            shown += 1
+
+    print("\nThe first draft as a stream (| marks each chunk)\n   ", end="")
+    ask_once(gateway.url, gateway.reveal_token, _body(TICKET, stream=True), show_new_pieces)
+    print()

@@ -1,7 +1,7 @@
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from gateway_project.golive.answer import Answer
+from gateway_project.golive.rehearsed import Rehearsed
 from gateway_project.golive.report import Result
 from gateway_project.golive.stage import StageCaller
 
@@ -10,7 +10,7 @@ OUR_FAULT = _(
 )
 
 
-def was_answered(actor: StageCaller, answer: Answer, result: Result) -> bool:
+def was_answered(actor: StageCaller, answer: Rehearsed, result: Result) -> bool:
     """A refused request shows nothing, so it must not count as one that leaked nothing."""
     if not answer.answered:
         text = gettext("%(slug)s: an ordinary ticket got %(outcome)s, so this could not be checked.")

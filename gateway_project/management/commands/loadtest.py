@@ -1,7 +1,7 @@
 import os
 import sys
-from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable, Iterator
+from argparse import ArgumentParser
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,21 +10,13 @@ import msgspec
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
+from gateway_project.management.arguments import between
 from gateway_project.outbound import url_scheme
 from gateway_project.rehearsal.loadtest import report as reporting
 from gateway_project.rehearsal.loadtest.run import run_load
 from gateway_project.rehearsal.private_gateway import scratch_gateway
 from gateway_project.rehearsal.standin import MODEL, StandIn, answering
 from gateway_project.server.process import raise_open_file_limit
-
-
-def between(kind: Callable[[str], float], least: float, most: float) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not least <= (value := kind(text)) <= most:
-            raise ArgumentTypeError(f"must be from {least:,} to {most:,}")
-        return value
-
-    return number
 
 
 class Command(BaseCommand):

@@ -10,10 +10,9 @@ from itertools import cycle
 
 import msgspec
 import uvloop
-from django.conf import settings
 
 from gateway_project import outbound
-from gateway_project.providers.upstream import MAX_REPLY_BYTES
+from gateway_project.rehearsal.client import Answer, GatewayClient
 from gateway_project.rehearsal.loadtest.tickets import ticket
 
 STAGES = ("detection", "upstream", "total")
@@ -86,25 +85,21 @@ class _Load:
         self._bodies = cycle(bodies)
 
     async def run(self, url: str, token: str, seconds: float, clients: int, progress: ShowProgress) -> float:
-        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-        origin = url.rstrip("/").removesuffix("/chat/completions").removesuffix("/v1")
-        endpoint = outbound.Endpoint(f"{origin}/v1/chat/completions", headers, outbound.tls_context(""))
         began = time.monotonic()
-        running = {asyncio.create_task(self._client(endpoint, began + seconds)) for _ in range(clients)}
-        try:
+        async with GatewayClient(url, token) as client:
+            running = {
+                asyncio.create_task(self._keep_asking(client, began + seconds)) for _ in range(clients)
+            }
             while running:
                 done, running = await asyncio.wait(running, timeout=1)
                 await asyncio.gather(*done)
                 progress(time.monotonic() - began, self.requests, self.errors.total())
-        finally:
-            await endpoint.close()
         return time.monotonic() - began
 
-    async def _client(self, endpoint: outbound.Endpoint, until: float) -> None:
+    async def _keep_asking(self, client: GatewayClient, until: float) -> None:
         while time.monotonic() < until and self.requests < MAX_REQUESTS:
             try:
-                async with asyncio.timeout(settings.UPSTREAM_DEADLINE_SECONDS + 10):
-                    error = await self._request(endpoint)
+                error = self._note(await client.ask(next(self._bodies)))
             except (outbound.OutboundError, TimeoutError):
                 error = "no reply"
             self.requests += 1
@@ -112,17 +107,12 @@ class _Load:
                 self.errors[error] += 1
                 await asyncio.sleep(0.05)  # A refusal is instant, and must not turn the test into a flood.
 
-    async def _request(self, endpoint: outbound.Endpoint) -> str | None:
-        began = time.perf_counter()
-        reply = await endpoint.send("POST", next(self._bodies))
-        try:
-            await reply.read(MAX_REPLY_BYTES)
-        finally:
-            await reply.close()
-        if reply.status != 200:
-            return f"HTTP {reply.status}"
-        self.timings["total"].append((time.perf_counter() - began) * 1000)
-        timing = reply.headers.get("server-timing", "")
+    def _note(self, answer: Answer) -> str | None:
+        """Keeps a success's timings, or returns the kind of error."""
+        if answer.status != 200:
+            return f"HTTP {answer.status}"
+        self.timings["total"].append(answer.seconds * 1000)
+        timing = answer.headers.get("server-timing", "")
         for stage, duration in re.findall(r"(detection|upstream);dur=([0-9.]+)", timing):
             self.timings[stage].append(float(duration))
         return None

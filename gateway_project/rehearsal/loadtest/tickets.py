@@ -97,6 +97,10 @@ def ticket(rng: random.Random, size: int) -> str:
         sentences.append(sentence)
 
 
+def invent(rng: random.Random, kind: str) -> str:
+    return _VALUES[kind](rng)
+
+
 def _fill(rng: random.Random, template: str) -> str:
     fields = [field for _, field, _, _ in string.Formatter().parse(template) if field]
-    return template.format_map({field: _VALUES[field](rng) for field in fields})
+    return template.format_map({field: invent(rng, field) for field in fields})

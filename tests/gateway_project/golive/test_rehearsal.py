@@ -8,11 +8,11 @@ import pytest
 from django.test import override_settings
 from msgspec.structs import replace
 
-from gateway_project.golive.answer import Answer
 from gateway_project.golive.checks import load, replies, requests
 from gateway_project.golive.run import ON_STAGE, run_one
 from gateway_project.golive.stage import StageCaller, rehearse
 from gateway_project.golive.ticket import VALUES
+from gateway_project.rehearsal.client import Answer
 from gateway_project.rehearsal.standin import completion
 from masking.packs.loader import builtin_rules
 from masking.rule import CREDENTIAL, Action
@@ -50,10 +50,7 @@ def with_fault(stage, fault):
     """`fault(key, request, forward)` stands in front of the gateway."""
     send = stage.send
 
-    def faulty(key, method, path, body):
-        return fault(key, json.loads(body), lambda key, request: send(key, method, path, json.dumps(request)))
-
-    stage.send = faulty
+    stage.send = lambda key, body: fault(key, body, send)
     stage.audit_rows = dict
     return stage
 

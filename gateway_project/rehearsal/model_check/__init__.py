@@ -1,0 +1,1 @@
+"""The model check: how well a real model drafts with placeholders."""
