@@ -4,7 +4,7 @@ import os
 
 import django
 
-from gateway_project.server.process import harden, stop_with_supervisor
+from gateway_project.server.process import drain_on_hang_up, harden, stop_with_supervisor
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "gateway_project.settings")
 django.setup()
@@ -16,5 +16,6 @@ from gateway_project.server.application import Application  # noqa: E402
 
 require_fit_settings()
 harden()
+drain_on_hang_up()
 stop_with_supervisor()
 application = Application(handle_api, openapi.document)

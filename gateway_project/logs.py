@@ -9,8 +9,10 @@ import os
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -20,10 +22,19 @@ STDOUT, STDERR = 1, 2
 LogValue = str | int | float | bool | list[str] | None
 
 
+def _write_now(descriptor: int, line: bytes) -> None:
+    with suppress(OSError):  # A full disk must not fail the work as well.
+        os.write(descriptor, line)
+
+
+# Where each descriptor's lines go. A worker puts a queue in front of them, so that it never waits for one.
+sinks: dict[int, Callable[[bytes], None]] = {
+    number: partial(_write_now, number) for number in (STDOUT, STDERR)
+}
+
+
 def write_line(descriptor: int, line: dict[str, Any]) -> None:
-    # One write, so that workers don't interleave. A full disk must not fail the request as well.
-    with suppress(OSError):
-        os.write(descriptor, msgspec.json.encode(line) + b"\n")
+    sinks[descriptor](msgspec.json.encode(line) + b"\n")
 
 
 def log_event(event: str, **fields: LogValue) -> None:

@@ -76,6 +76,10 @@ SECRET_KEY = env.secret_key("SECRET_KEY", DATA_DIR)
 SECRET_KEY_IS_GENERATED = not env.text("SECRET_KEY")
 SECRET_KEY_FALLBACKS = env.words("SECRET_KEY_FALLBACKS")
 AUDIT_HASH_KEY = env.text("AUDIT_HASH_KEY", SECRET_KEY)
+AUDIT_SEAL_KEY = env.text("AUDIT_SEAL_KEY", SECRET_KEY)
+AUDIT_SEAL_KEY_FALLBACKS = env.words("AUDIT_SEAL_KEY_FALLBACKS")
+if AUDIT_SEAL_KEY == SECRET_KEY:
+    AUDIT_SEAL_KEY_FALLBACKS += SECRET_KEY_FALLBACKS
 DATABASES = {"default": env.database("DATABASE_URL", DATA_DIR / "gateway.sqlite3")}
 _database = DATABASES["default"]
 if _database["ENGINE"].endswith("sqlite3"):
@@ -87,6 +91,7 @@ if _database["ENGINE"].endswith("sqlite3"):
     }
 else:
     _database["CONN_HEALTH_CHECKS"] = True
+    _database["DISABLE_SERVER_SIDE_CURSORS"] = True  # They don't work behind PgBouncer.
     _database["OPTIONS"] = {
         "pool": {"min_size": 2, "max_size": 12, "timeout": 3, "reconnect_timeout": 2},
         "connect_timeout": 3,

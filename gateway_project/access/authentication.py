@@ -12,7 +12,8 @@ from rest_framework.request import Request
 
 from gateway_project.access.caller import DEFAULT, MASKED_TOKEN_CALLER, REVEAL_TOKEN_CALLER, Caller, scopes
 from gateway_project.access.directory import KEY_PREFIX, directory
-from gateway_project.access.hashing import keyed_hash, token_digest
+from gateway_project.access.hashing import token_digest
+from gateway_project.audit.hashing import keyed_hash
 from gateway_project.errors import GatewayError
 
 if TYPE_CHECKING:

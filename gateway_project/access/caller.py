@@ -29,6 +29,12 @@ class Caller(msgspec.Struct, frozen=True, kw_only=True):
     owns_ticket: bool | None = None
     # None follows GATEWAY_RATE_LIMIT_PER_MINUTE, and 0 is no limit.
     requests_per_minute: int | None = None
+    key_id: int | None = None
+
+    @property
+    def share(self) -> str:
+        """Whose allowance a request spends. Each JWT subject has one, so nobody stops a whole tenant."""
+        return f"{self.name}|{self.entry_point}|{self.tenant}|{self.subject_hash}"
 
 
 def scopes(may_reveal: bool) -> frozenset[str]:

@@ -6,7 +6,7 @@ import msgspec
 from django.conf import settings
 
 from gateway_project.access.caller import JWT_CALLER, REVEAL, TENANT, Caller, scopes
-from gateway_project.access.hashing import keyed_hash
+from gateway_project.audit.hashing import keyed_hash
 
 
 class BadClaim(Exception):

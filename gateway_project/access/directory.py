@@ -56,6 +56,7 @@ class Directory:
 
 def _read_entries() -> dict[str, KeyEntry]:
     rows = ApiKey.objects.active().values_list(
+        "pk",
         "digest",
         "expires_at",
         "reveal",
@@ -72,10 +73,11 @@ def _read_entries() -> dict[str, KeyEntry]:
                 entry_point=entry_point,
                 scopes=scopes(reveal == Reveal.GRANTED),
                 requests_per_minute=limit,
+                key_id=key_id,
             ),
             expires_at.timestamp() if expires_at else math.inf,
         )
-        for digest, expires_at, reveal, name, tenant, entry_point, limit in rows
+        for key_id, digest, expires_at, reveal, name, tenant, entry_point, limit in rows
     }
 
 
@@ -86,7 +88,3 @@ def _write_last_used(digest: str, when: datetime) -> None:
 
 
 directory = Directory()
-
-
-def refresh() -> None:
-    directory.refresh()

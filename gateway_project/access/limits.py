@@ -56,7 +56,5 @@ async def admit(caller: Caller) -> None:
         limit = settings.GATEWAY_RATE_LIMIT_PER_MINUTE
     if not limit:
         return
-    # Each subject of a JWT has a bucket, so that one busy person doesn't stop a whole tenant.
-    name = f"{caller.name}|{caller.entry_point}|{caller.tenant}|{caller.subject_hash}"
-    if wait := await buckets_for(settings.REDIS_URL).take(name, WINDOW_SECONDS / limit):
+    if wait := await buckets_for(settings.REDIS_URL).take(caller.share, WINDOW_SECONDS / limit):
         raise GatewayError("rate_limited", headers={"Retry-After": str(math.ceil(wait))})

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 
 from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
@@ -48,6 +49,9 @@ class RedisBuckets:
                     if time.monotonic() >= self._paused_until:
                         log_exception("rate_limit_store_failed", error)
                     self._paused_until = time.monotonic() + PAUSE_SECONDS
+                    # After a fail-over these connections lead to a replica, and new ones to the primary.
+                    with suppress(RedisError, OSError):
+                        await self._redis.connection_pool.disconnect(inuse_connections=False)
         raise GatewayError("rate_limit_unavailable", headers={"Retry-After": "1"})
 
     async def _ask(self, name: str, cost: float) -> float:

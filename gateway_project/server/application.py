@@ -20,6 +20,8 @@ from gateway_project.providers.upstream import Upstream
 from gateway_project.server.background import Background
 from gateway_project.server.capacity import Capacity
 from gateway_project.server.exchange import Exchange, Receive, Scope, Send
+from gateway_project.server.jobs import jobs_of
+from gateway_project.server.log_queue import queued_logs
 from gateway_project.server.worker import Worker
 
 OPERATIONAL_PATHS = ("/healthz", "/readyz", "/metrics", "/openapi.json")
@@ -42,7 +44,9 @@ class Application:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
-            await self._live(receive, send)
+            with queued_logs():
+                await self._live(receive, send)
+            await send({"type": "lifespan.shutdown.complete"})
             return
         path = scope["path"]
         with Exchange(scope, receive, send) as exchange:
@@ -60,7 +64,7 @@ class Application:
         audit = AuditWriter()
         audit.start()
         self._worker = Worker(Upstream.from_settings(), audit)
-        background = Background(self._worker)
+        background = Background(jobs_of(self._worker))
         background.start()
         # What start-up built lives for good, so no collection needs to walk it again.
         gc.freeze()
@@ -74,7 +78,6 @@ class Application:
         await self._worker.upstream.close()
         await asyncio.to_thread(background.stop)
         await asyncio.to_thread(audit.close)
-        await send({"type": "lifespan.shutdown.complete"})
 
     async def _operational(self, exchange: Exchange) -> None:
         """Not pages: monitors come by IP address, and matter most when the pages are stuck."""
@@ -94,6 +97,7 @@ class Application:
             await _respond(exchange, 200, self._openapi())
 
     async def _page(self, exchange: Exchange, send: Send) -> None:
+        exchange.sender = (exchange.scope["client"] or [""])[0]
         try:
             # Read here, so that a slow sender never holds one of the few threads.
             body = await exchange.read_body(settings.DATA_UPLOAD_MAX_MEMORY_SIZE, self._page_capacity)

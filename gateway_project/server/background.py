@@ -1,84 +1,78 @@
-"""A worker's database work outside requests. Each job has a thread, so a slow one delays no other."""
+"""A worker's work outside requests. Each job has a thread, so a slow one delays no other."""
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from django.db import Error, connection
 
-from gateway_project.access import directory
 from gateway_project.logs import log_event, log_exception
-from gateway_project.server.worker import Worker
-from rules.releases import live, traffic
 
-INTERVAL_SECONDS = 0.5
-# Detectors load their data on first use, which should not be a caller's request.
-WARM_UP = "王伟 13800138000 杭州市文三路88号. Call Ann Lee on +1 415 555 0132, 12 Mill Road, Leeds LS1 9ZZ."
+# Between the runs of a job that has more to do, so that it leaves the processor to requests.
+BACKLOG_PAUSE_SECONDS = 0.02
+STOP_SECONDS = 2
+
+
+class Job(NamedTuple):
+    name: str
+    work: Callable[[], bool | None]  # Returns True when more is waiting.
+    seconds: float = 0.5
+    at_start: bool = False  # Whether the worker waits for its first try before it serves.
+    at_stop: bool = False  # Whether it runs once more as the worker stops, to write what is still in memory.
 
 
 class Background:
-    def __init__(self, worker: Worker) -> None:
-        self._worker = worker
+    def __init__(self, jobs: Sequence[Job]) -> None:
         self._stopping = threading.Event()
-        jobs = {"release": self._refresh_release, "keys": directory.refresh, "counts": traffic.flush}
-        self._jobs = [_Job(name, job, self._stopping) for name, job in jobs.items()]
+        self._threads = [_JobThread(job, self._stopping) for job in jobs]
 
     def start(self) -> None:
-        """Returns once each job has had its first try."""
-        for job in self._jobs:
-            job.start()
-        for job in self._jobs:
-            job.tried.wait()
+        for thread in self._threads:
+            thread.start()
+        for thread in self._threads:
+            if thread.job.at_start:
+                thread.tried.wait()
 
     def stop(self) -> None:
         self._stopping.set()
-        for job in self._jobs:
-            job.join(timeout=2)
-
-    def _refresh_release(self) -> None:
-        previous = self._worker.loaded
-        try:
-            release = live.refresh(previous)
-            if previous is None or previous.ruleset is not release.ruleset:
-                release.ruleset.find(WARM_UP)
-        except Exception as error:
-            if not isinstance(error, Error):  # An outage says nothing against the release that we have.
-                self._worker.loaded = None
-            raise
-        self._worker.loaded = release
-        self._worker.confirmed_at = time.monotonic()
-        if previous is None or previous.number != release.number:
-            log_event("release_loaded", release=release.number)
+        deadline = time.monotonic() + STOP_SECONDS
+        for thread in self._threads:
+            thread.join(timeout=deadline - time.monotonic())
 
 
-class _Job(threading.Thread):
-    def __init__(self, name: str, work: Callable[[], None], stopping: threading.Event) -> None:
-        super().__init__(name=name, daemon=True)
+class _JobThread(threading.Thread):
+    def __init__(self, job: Job, stopping: threading.Event) -> None:
+        super().__init__(name=job.name, daemon=True)
+        self.job = job
         self.tried = threading.Event()
-        self._work = work
         self._stopping = stopping
         self._failing = False
 
     def run(self) -> None:
-        while not self._stopping.is_set():
-            self._attempt()
+        pause = 0 if self.job.at_start else min(self.job.seconds, 1)
+        while not self._stopping.wait(pause):
+            pause = BACKLOG_PAUSE_SECONDS if self._attempt() else self.job.seconds
             self.tried.set()
-            # Stopping cuts the wait short, and one last attempt writes what is still in memory.
-            if self._stopping.wait(INTERVAL_SECONDS):
-                self._attempt()
+        if self.job.at_stop:
+            self._attempt()
         connection.close()
 
-    def _attempt(self) -> None:
+    def _attempt(self) -> bool | None:
+        more = None
         try:
-            self._work()
+            more = self.job.work()
         except Exception as error:
             if not self._failing:
                 log_exception("job_failing", error, job=self.name)
             self._failing = True
-            with suppress(Error):
-                connection.close()  # The next attempt connects anew.
         else:
             if self._failing:
                 log_event("job_recovered", job=self.name)
             self._failing = False
+        # After a failure the next attempt connects anew. PostgreSQL's connection goes back to the pool.
+        if self._failing or connection.vendor == "postgresql":
+            with suppress(Error):
+                connection.close()
+        return more

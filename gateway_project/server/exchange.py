@@ -22,6 +22,7 @@ class Exchange:
         assert task
         self.task = task
         self.scope = scope
+        self.sender = ""  # Whose share of the worker this takes. Set before the body is read.
         self.started = False
         self.disconnected = False
         self._receive = receive
@@ -36,32 +37,30 @@ class Exchange:
         self.stop_watching()
         if self._taken:
             capacity, size = self._taken
-            capacity.give_back(size)
+            capacity.give_back(self.sender, size)
 
     async def read_body(self, limit: int, capacity: Capacity) -> bytes:
         headers = dict(self.scope["headers"])
-        # A chunked body may turn out to be any size, so it holds the most until it is read.
-        expected = limit if b"transfer-encoding" in headers else int(headers.get(b"content-length", 0))
+        expected = int(headers.get(b"content-length", 0))  # A chunked body counts as it arrives.
         if expected > limit:
             raise GatewayError("request_too_large")
-        capacity.take(expected)
+        capacity.take(self.sender, expected)
         self._taken = capacity, expected
         try:
             async with asyncio.timeout(settings.GATEWAY_READ_TIMEOUT_SECONDS):
-                body = await self._read(limit)
+                body = await self._read(limit, chunked=not expected)
         except TimeoutError:
             raise GatewayError("request_timeout", headers={"Connection": "close"}) from None
-        self.hold(len(body))
         return body
 
     def hold(self, size: int) -> None:
         """Changes the memory that this request counts for, or refuses it if that doesn't fit."""
         assert self._taken
         capacity, before = self._taken
-        capacity.resize(before, size)
+        capacity.resize(self.sender, before, size)
         self._taken = capacity, size
 
-    async def _read(self, limit: int) -> bytes:
+    async def _read(self, limit: int, chunked: bool) -> bytes:
         body = bytearray()
         while True:
             message = await self._receive()
@@ -70,6 +69,8 @@ class Exchange:
             body += message.get("body", b"")
             if len(body) > limit:
                 raise GatewayError("request_too_large")
+            if chunked:
+                self.hold(len(body))
             if not message.get("more_body"):
                 return bytes(body)
 
@@ -92,6 +93,9 @@ class Exchange:
 
     async def start(self, status: int, headers: dict[str, str]) -> None:
         self.started = True
+        if not self._taken and b"expect" in dict(self.scope["headers"]):
+            # The sender waits to be asked for its body, and whatever it sent next would be read as that body.
+            headers = headers | {"Connection": "close"}
         encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
         await self._send({"type": "http.response.start", "status": status, "headers": encoded})
 

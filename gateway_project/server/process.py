@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gateway_project.logs import capture_uncaught
+from gateway_project.server.memory import limit_fragmentation
 
 
 def harden() -> None:
@@ -17,7 +18,14 @@ def harden() -> None:
     with suppress(OSError):
         Path("/proc/self/coredump_filter").write_text("0")
     raise_open_file_limit()
+    limit_fragmentation()
     capture_uncaught()
+
+
+def drain_on_hang_up() -> None:
+    """By default SIGHUP kills at once, and the calls in flight would leave no audit row."""
+    if signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # Under nohup it stays ignored.
+        signal.signal(signal.SIGHUP, lambda *_: os.kill(os.getpid(), signal.SIGTERM))
 
 
 def stop_with_supervisor() -> None:

@@ -1,4 +1,7 @@
-"""uvicorn's HTTP protocol, with limits on slow, idle and oversized request heads, and a gentler stop."""
+"""uvicorn's HTTP protocol, with limits on slow, idle and oversized request heads, and a gentler stop.
+
+This is the only module that relies on uvicorn's internals, so uvicorn's version has an upper bound.
+"""
 
 import asyncio
 import socket
@@ -18,6 +21,7 @@ class GuardedProtocol(HttpToolsProtocol):
     _timer: asyncio.TimerHandle | None = None
     _head_bytes: int | None = None  # None outside a request's head.
     _declining_upgrade = False
+    _ended_a_request = False
     _received = b""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
@@ -33,10 +37,11 @@ class GuardedProtocol(HttpToolsProtocol):
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        self._received = data
+        self._received, self._ended_a_request = data, False
         super().data_received(data)
         self._received = b""
-        if self._head_bytes is not None:
+        # After a pipelined request, most of this data was that request's, and not the next one's head.
+        if self._head_bytes is not None and not self._ended_a_request:
             self._head_bytes += len(data)
             if self._head_bytes > MAX_HEAD_BYTES:
                 self.send_400_response("The request's headers are larger than 64 KiB.")
@@ -55,6 +60,7 @@ class GuardedProtocol(HttpToolsProtocol):
             super().on_headers_complete()
 
     def on_message_complete(self) -> None:
+        self._ended_a_request = True
         if not self._declining_upgrade:
             super().on_message_complete()
 

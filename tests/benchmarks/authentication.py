@@ -70,7 +70,7 @@ def issue_keys(user, first, last):
     timings = []
     for _ in range(ROUNDS):
         started = time.thread_time()
-        directory.refresh()
+        directory.directory.refresh()
         timings.append(time.thread_time() - started)
     print(f"{f'background refresh of {last:,} keys':42}{min(timings) * 1e6:8.1f} µs")
     return key

@@ -30,7 +30,7 @@ def test_a_key_is_shown_once_and_kept_nowhere(client, maker, account, capfd):
     (secret,) = KEY.findall(response.text)
     assert "no-store" in response["Cache-Control"]
     assert "messages" not in response.cookies
-    directory.refresh()
+    directory.directory.refresh()
     assert call(secret).status == 200
 
     reloaded = make_key(client, account)

@@ -14,13 +14,13 @@ from tests.gateway_project.access.helpers import call, person
 
 
 def after_refresh(secret):
-    directory.refresh()
+    directory.directory.refresh()
     return call(secret)
 
 
 def test_a_key_names_its_caller_without_a_query(maker, account, django_assert_num_queries):
     _, secret = keys.issue(maker, account, "first")
-    directory.refresh()
+    directory.directory.refresh()
     with django_assert_num_queries(0):
         result = call(secret, ticket=None)
     assert (result.caller.name, result.caller.tenant, result.status) == ("ticket-backend", "acme", 200)
@@ -124,9 +124,9 @@ def test_last_use_is_written_at_most_once_a_minute(maker, account, clock, django
     after_refresh(secret)
     first = ApiKey.objects.get().last_used_at
     with django_assert_num_queries(1):
-        directory.refresh()
+        directory.directory.refresh()
     clock.ahead = 60
-    directory.refresh()
+    directory.directory.refresh()
     assert ApiKey.objects.get().last_used_at > first
 
 

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from gateway_project.access.hashing import keyed_hash
+from gateway_project.audit.hashing import keyed_hash
 from tests.gateway_project.access.helpers import call
 
 

@@ -7,6 +7,7 @@ import pytest
 from gateway_project.access import limits, redis_buckets
 from gateway_project.access.caller import Caller
 from gateway_project.errors import GatewayError
+from gateway_project.rehearsal.private_gateway import free_port
 
 
 def caller(name="backend", limit=3, subject=""):
@@ -121,3 +122,18 @@ def test_a_frozen_redis_times_out_and_its_late_answers_reach_nobody(redis_server
     redis_server.process.send_signal(signal.SIGCONT)
     monkeypatch.undo()
     assert burst(caller("other", 40), 40) == ["admitted"] * 40
+
+
+def test_after_a_fail_over_the_connection_to_the_old_primary_is_dropped(redis_server, burst, monkeypatch):
+    def connections():
+        return {client["id"] for client in redis_server.client.client_list() if "eval" in client["cmd"]}
+
+    monkeypatch.setattr(redis_buckets, "PAUSE_SECONDS", 0)
+    assert burst(caller(limit=99)) == ["admitted"]
+    before = connections()
+    redis_server.client.replicaof("127.0.0.1", free_port())
+    assert burst(caller(limit=99)) == [("rate_limit_unavailable", "1")]
+    redis_server.client.replicaof("NO", "ONE")
+
+    assert burst(caller(limit=99)) == ["admitted"]
+    assert before and not before & connections()

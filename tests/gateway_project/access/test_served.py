@@ -1,6 +1,6 @@
 """Signed claims, keys and limits on the real server, with two workers."""
 
-from gateway_project.access.hashing import keyed_hash
+from gateway_project.audit.hashing import keyed_hash
 from tests.gateway_project.access.provider import sign
 from tests.harness.gateway import wait_until
 from tests.harness.models import PHONE, TICKET

@@ -4,8 +4,8 @@ import jwt
 import pytest
 
 from gateway_project.access import signed
-from gateway_project.access.hashing import keyed_hash
 from gateway_project.access.jwks import ALGORITHMS
+from gateway_project.audit.hashing import keyed_hash
 from tests.gateway_project.access.helpers import call_signed
 from tests.gateway_project.access.provider import claims, private_key, public_jwk, sign
 

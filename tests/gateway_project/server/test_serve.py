@@ -1,7 +1,6 @@
 import json
 import re
 import resource
-import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -12,6 +11,7 @@ import pytest
 from gateway_project.rehearsal.private_gateway import is_listening
 from tests.harness.gateway import Gateway, chat_body, error_of, wait_until
 from tests.harness.models import TICKET, hangs
+from tests.harness.sockets import connect, head
 
 
 def test_nodes_that_start_together_on_an_empty_database_install_one_release(upstream, databases, tmp_path):
@@ -77,27 +77,14 @@ def tight(start_shared_gateway):
     return start_shared_gateway(GATEWAY_READ_TIMEOUT_SECONDS="1", **limits)
 
 
-def connect(gateway, data):
-    connection = socket.create_connection(("127.0.0.1", gateway.port), timeout=30)
-    connection.sendall(data.encode())
-    return connection
-
-
-def head(gateway, length):
-    return (
-        f"POST /v1/chat/completions HTTP/1.1\r\nAuthorization: Bearer {gateway.masked_token}\r\n"
-        f"Content-Type: application/json\r\nContent-Length: {length}\r\n\r\n"
-    )
-
-
 def test_work_past_the_caps_gets_503_until_there_is_room(tight, upstream):
     answer, upstream.respond = upstream.respond, hangs
     small = json.dumps(chat_body("hi"))
     large = json.dumps(chat_body("." * 10**6))
-    with connect(tight, head(tight, len(large)) + large):
+    with connect(tight, head(tight, f"Content-Length: {len(large)}") + large):
         wait_until(lambda: upstream.in_flight == 1)
         assert error_of(tight.post(content=large)) == (503, "overloaded")
-        with connect(tight, head(tight, len(small)) + small):
+        with connect(tight, head(tight, f"Content-Length: {len(small)}") + small):
             wait_until(lambda: upstream.in_flight == 2)
             refused = tight.post("hi")
     upstream.respond = answer
@@ -109,7 +96,7 @@ def test_work_past_the_caps_gets_503_until_there_is_room(tight, upstream):
 def test_a_requests_mapping_counts_towards_the_cap(tight, upstream):
     upstream.respond = hangs
     dense = json.dumps(chat_body(" ".join(f"u{number}@example.com" for number in range(6000))))
-    with connect(tight, head(tight, len(dense)) + dense):
+    with connect(tight, head(tight, f"Content-Length: {len(dense)}") + dense):
         wait_until(lambda: upstream.in_flight == 1)
         assert error_of(tight.post(content=dense)) == (503, "overloaded")
 
@@ -119,7 +106,7 @@ def test_a_requests_mapping_counts_towards_the_cap(tight, upstream):
     [
         (lambda _: "", b""),
         (lambda _: "POST /v1/chat/completions HTTP/1.1\r\nX-Slow: ", b""),
-        (lambda gateway: head(gateway, 100) + "{", b"HTTP/1.1 408"),
+        (lambda gateway: head(gateway, "Content-Length: 100") + "{", b"HTTP/1.1 408"),
         (lambda _: "POST /admin/login/ HTTP/1.1\r\nContent-Length: 100\r\n\r\n", b"HTTP/1.1 408"),
         (lambda _: "GET /healthz HTTP/1.1\r\nX-Long: " + "x" * 66_000, b"HTTP/1.1 400"),
     ],

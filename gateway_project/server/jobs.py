@@ -1,0 +1,41 @@
+"""The background jobs that every worker runs."""
+
+import time
+from functools import partial
+
+from django.db import Error
+
+from gateway_project.access.directory import directory
+from gateway_project.logs import log_event
+from gateway_project.server import memory
+from gateway_project.server.background import Job
+from gateway_project.server.worker import Worker
+from rules.releases import live, traffic
+
+# Detectors load their data on first use, which should not be a caller's request.
+WARM_UP = "王伟 13800138000 杭州市文三路88号. Call Ann Lee on +1 415 555 0132, 12 Mill Road, Leeds LS1 9ZZ."
+
+
+def jobs_of(worker: Worker) -> list[Job]:
+    return [
+        Job("release", partial(_refresh_release, worker), at_start=True),
+        Job("keys", directory.refresh, at_start=True, at_stop=True),
+        Job("counts", traffic.flush, at_stop=True),
+        Job("memory", memory.give_back, seconds=10),
+    ]
+
+
+def _refresh_release(worker: Worker) -> None:
+    previous = worker.loaded
+    try:
+        release = live.refresh(previous)
+        if previous is None or previous.ruleset is not release.ruleset:
+            release.ruleset.find(WARM_UP)
+    except Exception as error:
+        if not isinstance(error, Error):  # An outage says nothing against the release that we have.
+            worker.loaded = None
+        raise
+    worker.loaded = release
+    worker.confirmed_at = time.monotonic()
+    if previous is None or previous.number != release.number:
+        log_event("release_loaded", release=release.number)
