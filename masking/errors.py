@@ -11,6 +11,12 @@ MaskingError
     └── RestoredTooLarge
 """
 
+from collections.abc import Sequence
+
+import msgspec
+
+from masking.rule import RuleSpec
+
 
 class MaskingError(Exception):
     pass
@@ -31,12 +37,25 @@ class ScanError(MaskingError):
     pass
 
 
+class BlockedFinding(msgspec.Struct, frozen=True, gc=False):
+    """Where a value that must not leave stands, in the characters of a message as the caller sent it."""
+
+    rule: RuleSpec
+    message: int  # An index. The known values are counted on after the messages.
+    start: int
+    end: int
+
+
 class Blocked(MaskingError):
-    def __init__(self, rule_id: str, version: int, data_class: str) -> None:
-        super().__init__(rule_id)
-        self.rule_id = rule_id
-        self.version = version
-        self.data_class = data_class
+    """`findings` has one entry for each value, the most specific rule first. That rule names the refusal."""
+
+    def __init__(self, findings: Sequence[BlockedFinding]) -> None:
+        rule = findings[0].rule
+        super().__init__(rule.id)
+        self.findings = list(findings)
+        self.rule_id = rule.id
+        self.version = rule.version
+        self.data_class = rule.data_class
 
 
 class PlaceholderError(MaskingError):

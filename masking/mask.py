@@ -8,13 +8,13 @@ from types import MappingProxyType
 
 import msgspec
 
-from masking.errors import Blocked
-from masking.matching.findings import Candidate, Finding
+from masking.errors import Blocked, BlockedFinding
+from masking.matching.findings import Candidate, Finding, source_spans
 from masking.matching.known import KnownValue, find_known
-from masking.matching.overlaps import covering, resolve
+from masking.matching.overlaps import covering, merge, resolve
 from masking.matching.ruleset import Ruleset
 from masking.matching.spellings import Keys
-from masking.rule import CREDENTIAL, Action, RuleSpec
+from masking.rule import CREDENTIAL, Action
 from masking.text.escapes import is_escaped
 from masking.text.view import SEPARATOR, View
 from masking.vault import Vault
@@ -41,62 +41,69 @@ def mask(
 ) -> Masked:
     """Each message is a sequence of text parts. A class that `actions` doesn't name is replaced."""
     view = View(messages)
-    _block_credentials(ruleset.credentials(view))
+    _refuse(view, ruleset.credentials(view))
     known: list[Candidate] = []
     if known_values:
         listed = View([(entry.value,) for entry in known_values])
-        _block_credentials(ruleset.credentials(listed))
+        _refuse(listed, ruleset.credentials(listed), first_index=len(messages))
         known = resolve(view.data, find_known(view, listed, known_values))
-        _block_credentials([candidate for candidate in known if candidate[2].data_class == CREDENTIAL])
+        _refuse(view, [candidate for candidate in known if candidate.rule.data_class == CREDENTIAL])
 
     candidates = ruleset.values(view)
     exposed: list[Candidate] = []
     blocked: list[Candidate] = []
     if special := {name: action for name, action in actions.items() if action != _REPLACE}:
         # Set aside before overlaps are resolved, so that they can't shield another class.
-        exposed = [c for c in candidates if special.get(c[2].data_class) == Action.NOT_ONBOARDED]
-        blocked = [c for c in candidates if special.get(c[2].data_class) == Action.BLOCK]
+        exposed = [c for c in candidates if special.get(c.rule.data_class) == Action.NOT_ONBOARDED]
+        blocked = [c for c in candidates if special.get(c.rule.data_class) == Action.BLOCK]
         if exposed or blocked:
-            candidates = [c for c in candidates if c[2].data_class not in special]
+            candidates = [c for c in candidates if c.rule.data_class not in special]
 
     findings = resolve(view.data, known + candidates)
-    for start, end, rule, _ in blocked:
-        # An ID number that happens to pass the card check is still an ID number.
-        cover = covering(findings, start, end)
-        if not ((cover and cover[2].priority > rule.priority) or covering(known, start, end)):
-            raise _refusal(rule)
+    _refuse(view, [candidate for candidate in blocked if not _is_overruled(candidate, findings, known)])
 
     masked = _replace(view, findings)
     if exposed:
-        visible = [c for c in resolve(view.data, exposed) if not covering(findings, c[0], c[1])]
-        masked.exposed = dict(Counter(candidate[2].id for candidate in visible))
+        visible = [c for c in resolve(view.data, exposed) if not covering(findings, c.start, c.end)]
+        masked.exposed = dict(Counter(candidate.rule.id for candidate in visible))
     return masked
 
 
-def _refusal(rule: RuleSpec) -> Blocked:
-    return Blocked(rule.id, rule.version, rule.data_class)
+def _is_overruled(blocked: Candidate, findings: list[Candidate], known: list[Candidate]) -> bool:
+    """An ID number that happens to pass the card check is still an ID number."""
+    cover = covering(findings, blocked.start, blocked.end)
+    if cover and cover.rule.priority > blocked.rule.priority:
+        return True
+    return covering(known, blocked.start, blocked.end) is not None
 
 
-def _block_credentials(candidates: list[Candidate]) -> None:
-    if candidates:
-        raise _refusal(max(candidates, key=lambda candidate: (candidate[2].priority, -candidate[0]))[2])
+def _refuse(view: View, candidates: list[Candidate], first_index: int = 0) -> None:
+    """Raises Blocked if there is any candidate. `first_index` is the number of the view's first message."""
+    if not candidates:
+        return
+    merged = sorted(merge(candidates), key=lambda candidate: -candidate.rule.priority)
+    findings = []
+    for candidate, (start, end) in zip(merged, source_spans(view, merged), strict=True):
+        index, offset = view.message_at(start)
+        findings.append(BlockedFinding(candidate.rule, first_index + index, start - offset, end - offset))
+    raise Blocked(findings)
 
 
 def _replace(view: View, found: list[Candidate]) -> Masked:
     masked = Masked([], Vault(), {}, {}, [])
     data, hits, key, placeholder = view.data, masked.hits, Keys().key, masked.vault.placeholder
-    starts, ends = view.source_spans([c[0] for c in found], [c[1] for c in found])
+    starts, ends = view.source_spans([c.start for c in found], [c.end for c in found])
     remaining = zip(starts, ends, found, strict=True)
     done = offset = 0
     for message in view.messages:
         pieces: list[str] = []
         findings, position, limit = [], 0, offset + len(message)
-        for start, end, (first, last, rule, _) in islice(remaining, bisect_left(starts, limit) - done):
-            start, end = start - offset, end - offset
-            spelling = message[start:end]
+        for start, end, candidate in islice(remaining, bisect_left(starts, limit) - done):
+            start, end, rule = start - offset, end - offset, candidate.rule
+            spelling, plain = message[start:end], data[candidate.start : candidate.end]
             escaped = view.has_escapes and is_escaped(spelling)
             pieces.append(message[position:start])
-            pieces.append(placeholder(rule.data_class, key(rule, data[first:last]), spelling, escaped))
+            pieces.append(placeholder(rule.data_class, key(rule, plain), spelling, escaped))
             findings.append(Finding(start, end, rule))
             hits[rule.id] = hits.get(rule.id, 0) + 1
             position = end

@@ -5,6 +5,8 @@ from enum import StrEnum
 import msgspec
 
 from masking.rule import RuleSpec
+from masking.text.offsets import Span
+from masking.text.view import View
 
 
 class Reason(StrEnum):
@@ -24,8 +26,18 @@ class Reason(StrEnum):
 
 KEPT = frozenset({Reason.MATCHED, Reason.CONTEXT, Reason.TYPO, Reason.REPEATED})
 
-# In the bytes of a view.
-Candidate = tuple[int, int, RuleSpec, Reason]
+
+class Candidate(msgspec.Struct, frozen=True, gc=False):
+    """What one rule made of one place, before overlaps are settled. Offsets count the bytes of a view."""
+
+    start: int
+    end: int
+    rule: RuleSpec
+    reason: Reason
+
+    def __getitem__(self, index: int) -> int:
+        """For rules.authoring.validation, until it calls Ruleset.find_credentials."""
+        return (self.start, self.end)[index]
 
 
 class Finding(msgspec.Struct, frozen=True, gc=False):
@@ -43,3 +55,8 @@ class Verdict(msgspec.Struct, frozen=True, gc=False):
     @property
     def kept(self) -> bool:
         return self.reason in KEPT
+
+
+def source_spans(view: View, candidates: list[Candidate]) -> list[Span]:
+    starts, ends = view.source_spans([c.start for c in candidates], [c.end for c in candidates])
+    return list(zip(starts, ends, strict=True))

@@ -63,7 +63,7 @@ def _known_in(view: View, known: Sequence[KnownValue], spellings: Sequence[bytes
         # A long number or an address is given away even by a longer string that holds it.
         anywhere = len(value) >= DISTINCTIVE and HAS_DIGIT_OR_AT(value)
         if same_words(value, view.data[start:end]) and (anywhere or stands_alone(view, start, end, "word")):
-            found.append((*widen(view.data, start, end, value), values[value], Reason.MATCHED))
+            found.append(Candidate(*widen(view.data, start, end, value), values[value], Reason.MATCHED))
     return found
 
 
@@ -75,7 +75,9 @@ def find_known(view: View, listed: View, known: Sequence[KnownValue]) -> list[Ca
     # What was read as an escape or a digit may be part of a name: C:\Users\tom, 王五一二三….
     literal = View([(message,) for message in view.messages], literal=True)
     more = _known_in(literal, known, View([(entry.value,) for entry in known], literal=True).forms())
-    spans = view.data_spans(*literal.source_spans([c[0] for c in more], [c[1] for c in more]))
+    spans = view.data_spans(*literal.source_spans([c.start for c in more], [c.end for c in more]))
     return found + [
-        (start, end, c[2], c[3]) for (start, end), c in zip(spans, more, strict=True) if start < end
+        Candidate(start, end, c.rule, c.reason)
+        for (start, end), c in zip(spans, more, strict=True)
+        if start < end
     ]

@@ -11,9 +11,11 @@ from masking.matching.boundaries import BOUNDARIES
 from masking.matching.context import Context
 from masking.matching.findings import KEPT, Candidate, Reason
 from masking.matching.literals import Literals, any_case
-from masking.matching.patterns import WHOLE, Span, compile_match
+from masking.matching.patterns import compile_match
 from masking.matching.validators import VALIDATORS
+from masking.native_re2 import WHOLE
 from masking.rule import RuleSpec
+from masking.text.offsets import Span
 from masking.text.view import BARRIER, View, plain
 
 # Reading a member from an enum is slow, and these are on the path of every candidate.
@@ -54,9 +56,9 @@ class Matcher:
             starts_well = not self._bad_start(view.data, start) or self._may_touch(view, start)
             reason = self._judge(view, start, end) if starts_well else BOUNDARY
             if reason in KEPT:
-                scan.kept.append((start, end, self.rule, reason))
+                scan.kept.append(Candidate(start, end, self.rule, reason))
             elif scan.dropped is not None:
-                scan.dropped.append((start, end, self.rule, reason))
+                scan.dropped.append(Candidate(start, end, self.rule, reason))
 
     def _spans(self, view: View) -> Iterable[Span]:
         raise NotImplementedError
@@ -120,7 +122,7 @@ class DetectorMatcher(Matcher):
 
     def scan(self, scan: Scan) -> None:
         if self._keeps_all:
-            scan.kept += [(start, end, self.rule, MATCHED) for start, end in self._spans(scan.view)]
+            scan.kept += [Candidate(start, end, self.rule, MATCHED) for start, end in self._spans(scan.view)]
         else:
             super().scan(scan)
 

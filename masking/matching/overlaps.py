@@ -1,16 +1,19 @@
 """Turns candidates into findings that don't overlap, and that leave no part of any candidate visible."""
 
 from bisect import bisect_right
-from operator import itemgetter
+from operator import attrgetter
+
+from msgspec.structs import replace
 
 from masking.matching.findings import Candidate
 
 _PUNCTUATION = b" \t\r\n,;:-/+("
+_END = attrgetter("end")
 
 
 def _order(candidate: Candidate) -> int:
     """By start, and the longest first. Sorting holds the GIL, and integers sort quickest."""
-    return (candidate[0] << 28) - candidate[1]
+    return (candidate.start << 28) - candidate.end
 
 
 def resolve(data: bytes, candidates: list[Candidate]) -> list[Candidate]:
@@ -21,46 +24,59 @@ def resolve(data: bytes, candidates: list[Candidate]) -> list[Candidate]:
     findings: list[Candidate] = []
     reach = 0
     for candidate in sorted(candidates, key=_order):
-        if candidate[0] >= reach:
+        if candidate.start >= reach:
             findings.append(candidate)
-            reach = candidate[1]
-        elif candidate[1] > reach:
+            reach = candidate.end
+        elif candidate.end > reach:
             _cross(data, findings, candidate)
-            reach = candidate[1]
-        elif (
-            findings
-            and candidate[:2] == findings[-1][:2]
-            and candidate[2].priority > findings[-1][2].priority
-        ):
+            reach = candidate.end
+        elif findings and _outranks(candidate, findings[-1]):
             findings[-1] = candidate
     return findings
 
 
+def _outranks(candidate: Candidate, other: Candidate) -> bool:
+    same_span = candidate.start == other.start and candidate.end == other.end
+    return same_span and candidate.rule.priority > other.rule.priority
+
+
 def _cross(data: bytes, findings: list[Candidate], candidate: Candidate) -> None:
-    start, end, rule, reason = candidate
-    while findings and findings[-1][1] > start:
-        last_start, last_end, last_rule, last_reason = findings[-1]
-        if last_rule.priority >= rule.priority:
-            start = end - len(data[last_end:end].lstrip(_PUNCTUATION))
+    start, end = candidate.start, candidate.end
+    while findings and findings[-1].end > start:
+        last = findings[-1]
+        if last.rule.priority >= candidate.rule.priority:
+            start = end - len(data[last.end : end].lstrip(_PUNCTUATION))
             break
         findings.pop()
-        if rest := data[last_start:start].rstrip(_PUNCTUATION):
-            findings.append((last_start, last_start + len(rest), last_rule, last_reason))
+        if rest := data[last.start : start].rstrip(_PUNCTUATION):
+            findings.append(replace(last, end=last.start + len(rest)))
     if start < end:
-        findings.append((start, end, rule, reason))
+        findings.append(replace(candidate, start=start))
+
+
+def merge(candidates: list[Candidate]) -> list[Candidate]:
+    """Joins the candidates that overlap into one, under the rule with the highest priority."""
+    merged: list[Candidate] = []
+    for candidate in sorted(candidates, key=_order):
+        if merged and candidate.start < (last := merged[-1]).end:
+            surest = candidate if candidate.rule.priority > last.rule.priority else last
+            merged[-1] = replace(surest, start=last.start, end=max(last.end, candidate.end))
+        else:
+            merged.append(candidate)
+    return merged
 
 
 def touching(findings: list[Candidate], start: int, end: int) -> Candidate | None:
     """The first of the resolved `findings` that overlaps the span."""
-    index = bisect_right(findings, start, key=itemgetter(1))
-    return findings[index] if index < len(findings) and findings[index][0] < end else None
+    index = bisect_right(findings, start, key=_END)
+    return findings[index] if index < len(findings) and findings[index].start < end else None
 
 
 def covering(findings: list[Candidate], start: int, end: int) -> Candidate | None:
     """The one of the resolved `findings` that holds the whole span."""
     finding = touching(findings, start, end)
-    return finding if finding and finding[0] <= start and end <= finding[1] else None
+    return finding if finding and finding.start <= start and end <= finding.end else None
 
 
 def apart_from(findings: list[Candidate], candidates: list[Candidate]) -> list[Candidate]:
-    return [c for c in candidates if not touching(findings, c[0], c[1])] if findings else candidates
+    return [c for c in candidates if not touching(findings, c.start, c.end)] if findings else candidates

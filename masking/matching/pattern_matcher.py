@@ -5,11 +5,13 @@ from bisect import bisect_left, bisect_right
 from time import thread_time
 
 from masking.errors import ScanError
-from masking.matching.context import REACH, cue_trigger
-from masking.matching.findings import KEPT, Reason
+from masking.matching.context import CueTrail, cue_trigger
+from masking.matching.findings import KEPT, Candidate, Reason
 from masking.matching.matchers import BOUNDARY, DIGITS, VALIDATOR, Matcher, Scan
-from masking.matching.patterns import ANYWHERE, AT_START, Pattern, Span
+from masking.matching.patterns import Pattern
+from masking.native_re2 import ANYWHERE, AT_START
 from masking.rule import CREDENTIAL, RuleSpec
+from masking.text.offsets import Span
 from masking.text.view import BARRIER, View
 
 _RETRIED = frozenset({BOUNDARY, VALIDATOR, Reason.TYPO})
@@ -20,8 +22,6 @@ _LETTERS = bytes(letter for letter in range(128) if chr(letter).isalpha())
 _NEWLINE = ord("\n")
 # A rejected match is searched again only this far from its end, which keeps a scan linear.
 _RETRY_BYTES = 96
-_CUE_AFTER = 32  # The most bytes between a value and a cue that follows it.
-_LIST_GAP = 24
 _SECONDS, _SECONDS_PER_BYTE = 1.0, 1e-5  # Of CPU time, for one rule.
 _SHORTER_TRIES = 6
 
@@ -37,68 +37,60 @@ class PatternMatcher(Matcher):
         self.trigger_needs_gap = self._pattern.trigger_needs_gap and not rule.needs_context
 
     def scan(self, scan: Scan) -> None:
-        view, dropped, rule, pattern = scan.view, scan.dropped, self.rule, self._pattern
-        data, match, by_start, by_end = view.data, pattern.match, scan.by_start, scan.by_end
-        size, position, bad_start, value_groups = len(data), 0, self._bad_start, pattern.value_groups
-        # A rule that needs a cue jumps from cue to cue. An explanation shows the matches in between too.
-        follows_cues = rule.needs_context and dropped is None
-        cued_until, spent_until = -1 if follows_cues else size, 0
-        whole_numbers = dropped is None and rule.boundary != "none"
-        next_edge = -1 if view.edges else size + 1
-        searches, deadline, cue_start, cue_end = 0, 0.0, -1, -1
+        view, match, value_groups = scan.view, self._pattern.match, self._pattern.value_groups
+        data, size = view.data, len(view.data)
+        # An explanation takes no shortcut, so that it can show every match that was dropped.
+        takes_shortcuts = scan.dropped is None
+        cues = CueTrail(self._context, data) if takes_shortcuts and self.rule.needs_context else None
+        whole_numbers = takes_shortcuts and self.rule.boundary != "none"
+        position, searches, deadline = 0, 0, 0.0
         while position < size:
             if not (searches := searches + 1) & 255:
                 deadline = self._check_time(deadline, size)
-            spans = match(ANYWHERE, data, position, size)
-            first, end = spans[0]
+            groups = match(ANYWHERE, data, position, size)
+            first, last = groups[0]
             if first < 0:
                 return
-            start, end = _group(spans, value_groups) if value_groups else (first, end)
+            start, end = _group(groups, value_groups) if value_groups else (first, last)
             if start >= end or data[end - 1] == _NEWLINE or data[start] == _NEWLINE:
                 start, end = _inside_message(data, start, end)
-                if start >= end:
-                    position = max(spans[0][1], first + 1)
-                    continue
-            if start > next_edge:
-                index = bisect_left(view.edges, start)
-                next_edge = view.edges[index] if index < len(view.edges) else size + 1
-            after_digit = whole_numbers and data[start - 1] in DIGITS and start == first and end < next_edge
-            if after_digit and (inside := _INSIDE_NUMBER(data, start, next_edge)):
-                position = max(inside.end(), end - _RETRY_BYTES)  # By far the commonest rejection.
-                continue
-            if start > cued_until:
-                if cue_start < (earliest := max(start - REACH, spent_until)):
-                    cue_start, cue_end = self._context.next_cue(data, earliest)
-                    if cue_start < 0:
-                        return
-                if end < cue_start - _CUE_AFTER:
-                    position = max(end, cue_start - REACH)
-                    spent_until = cue_start
-                    continue
-                cued_until = cue_end + REACH
-
-            if (end in by_end or start in by_start or next_edge <= end) and (
-                claimed := self._claimed(scan, start, end)
-            ):
-                position, reason = claimed, Reason.OVERLAP
-            elif bad_start(data, start) and not self._may_touch(view, start):
-                position, reason = self._resume(view, first, start, end), BOUNDARY
+            if start >= end:
+                position = max(last, first + 1)
+            elif (
+                whole_numbers
+                and data[start - 1] in DIGITS  # By far the commonest rejection.
+                and start == first
+                and (after := _past_number(view, start, end))
+            ) or (cues and start > cues.reach and (after := cues.skip(start, end))):
+                position = after
             else:
-                checked = _group(spans, pattern.checked_groups) if pattern.checked_groups else None
-                reason = self._judge(view, start, end, checked)
-                if reason in _RETRIED and not self._judges_whole:
-                    end, reason = self._shorten(view, first, start, end, reason)
-                final = reason in _FINAL or (self._judges_whole and reason is not BOUNDARY and start == first)
-                position = end if final else self._resume(view, first, start, end)
+                position = self._settle(scan, groups, start, end, cues)
 
-            if reason in KEPT:
-                by_start[start] = by_end[end] = candidate = start, end, rule, reason
-                scan.kept.append(candidate)
-            elif dropped is not None:
-                dropped.append((start, end, rule, reason))
-            if follows_cues and data[end - 1] in DIGITS:
-                # A cue reaches past a number only to the next item of a list.
-                cued_until, spent_until = end + _LIST_GAP, start
+    def _settle(self, scan: Scan, groups: list[Span], start: int, end: int, cues: CueTrail | None) -> int:
+        """Keeps or drops one match, and returns where the search goes on."""
+        view, first = scan.view, groups[0][0]
+        if (end in scan.by_end or start in scan.by_start or view.edges) and (
+            claimed := self._claimed(scan, start, end)
+        ):
+            position, reason = claimed, Reason.OVERLAP
+        elif self._bad_start(view.data, start) and not self._may_touch(view, start):
+            position, reason = self._resume(view, first, start, end), BOUNDARY
+        else:
+            checked = self._pattern.checked_groups
+            reason = self._judge(view, start, end, _group(groups, checked) if checked else None)
+            if reason in _RETRIED and not self._judges_whole:
+                end, reason = self._shorten(view, first, start, end, reason)
+            final = reason in _FINAL or (self._judges_whole and reason is not BOUNDARY and start == first)
+            position = end if final else self._resume(view, first, start, end)
+
+        if reason in KEPT:
+            scan.by_start[start] = scan.by_end[end] = candidate = Candidate(start, end, self.rule, reason)
+            scan.kept.append(candidate)
+        elif scan.dropped is not None:
+            scan.dropped.append(Candidate(start, end, self.rule, reason))
+        if cues and view.data[end - 1] in DIGITS:
+            cues.spend(start, end)
+        return position
 
     def _check_time(self, deadline: float, size: int) -> float:
         """One search is linear, but with a pattern such as `M\\d+(.*Z)?` each of them reads to the end."""
@@ -113,8 +105,8 @@ class PatternMatcher(Matcher):
         A looser rule must not stretch that value over the next number, or into the next text part.
         """
         view, twin = scan.view, scan.by_start.get(start)
-        if twin and self.rule.needs_context and twin[2].data_class == self.rule.data_class:
-            return twin[1]
+        if twin and self.rule.needs_context and twin.rule.data_class == self.rule.data_class:
+            return twin.end
         edges = view.edges
         for stop in (
             (end, *edges[bisect_right(edges, start) : bisect_left(edges, end)][:32]) if edges else (end,)
@@ -122,8 +114,8 @@ class PatternMatcher(Matcher):
             twin = scan.by_end.get(stop)
             if (
                 twin
-                and twin[2].data_class == self.rule.data_class
-                and (twin[0] <= start or twin[0] in view.edge_set)
+                and twin.rule.data_class == self.rule.data_class
+                and (twin.start <= start or twin.start in view.edge_set)
             ):
                 return stop
         return 0
@@ -170,6 +162,14 @@ def _group(spans: list[Span], groups: list[int]) -> Span:
         if spans[group][0] >= 0:
             return spans[group]
     return spans[0]
+
+
+def _past_number(view: View, start: int, end: int) -> int:
+    """Where to search on if the match starts in the middle of a number, or else 0."""
+    index = bisect_left(view.edges, start)
+    next_edge = view.edges[index] if index < len(view.edges) else len(view.data) + 1
+    inside = _INSIDE_NUMBER(view.data, start, next_edge) if end < next_edge else None
+    return max(inside.end(), end - _RETRY_BYTES) if inside else 0
 
 
 def _inside_message(data: bytes, start: int, end: int) -> Span:

@@ -1,25 +1,13 @@
-"""RE2, called through its native layer on UTF-8 bytes: the Python wrapper costs several times a match."""
+"""Compiles the patterns that rule owners write, and says how to fix one that RE2 can't run."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from operator import itemgetter
-from typing import Any
-
-import re2
-from re2 import _re2
+from collections.abc import Iterator
 
 from masking.errors import RuleError
+from masking.native_re2 import AT_START, Expression, Match
 from masking.text.characters import INVISIBLE, plain_code
+from masking.text.offsets import Span as Span
 
-Span = tuple[int, int]
-# (anchor, data, start, end) -> the span of each group, which is (-1, -1) without a match.
-Match = Callable[[Any, bytes, int, int], list[Span]]
-
-ANYWHERE = _re2.RE2.Anchor.UNANCHORED
-AT_START = _re2.RE2.Anchor.ANCHOR_START
-WHOLE = _re2.RE2.Anchor.ANCHOR_BOTH
-
-_SET_MEMORY = 12 << 20  # A set keeps the states that texts have led to, and starts afresh at this size.
 _GROUP_NAME = re.compile(r"(?<!\\)\(\?P?<(\w+)>")
 _TRIGGER = "(?P<trigger>"
 _ESCAPE_CLASS_OR_BRACKET = re.compile(r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]])*\]|[()]")
@@ -37,15 +25,7 @@ _UNSUPPORTED = {
 }
 
 
-def _options(longest: bool = False) -> Any:
-    options = re2.Options()
-    options.log_errors = False
-    options.never_capture = True  # Named groups still capture.
-    options.longest_match = longest
-    return options
-
-
-def _encode(source: str) -> bytes:
+def in_plain_form(source: str) -> str:
     """Text is matched in its plain form, so a pattern's full-width characters must be folded too."""
 
     def fold(match: re.Match[str]) -> str:
@@ -53,24 +33,24 @@ def _encode(source: str) -> bytes:
         changed = all(ord(old) != new < INVISIBLE for old, new in zip(match[0][::2], ends, strict=True))
         return "-".join(f"\\x{{{code:x}}}" for code in ends) if changed else match[0]
 
-    return _WIDE_CHARACTER_OR_RANGE.sub(fold, source).encode()
+    return _WIDE_CHARACTER_OR_RANGE.sub(fold, source)
 
 
 def compile_match(source: str, field: str = "pattern", longest: bool = False) -> Match:
-    match: Match = _compile(source, field, longest).Match
-    return match
+    return _compile(source, field, longest).match
 
 
-def _compile(source: str, field: str, longest: bool = False) -> Any:
+def _compile(source: str, field: str, longest: bool = False) -> Expression:
     for construct in _ESCAPE_OR_LOOKAROUND.findall(source):
         if construct in _UNSUPPORTED:
             raise RuleError(field, "unsupported", _UNSUPPORTED[construct])
-    compiled = _re2.RE2(_encode(source), _options(longest))
-    if not compiled.ok():
-        problem = compiled.error().decode(errors="replace").partition(":")[0]
+    try:
+        return Expression(in_plain_form(source), longest)
+    except UnicodeEncodeError:
+        raise
+    except ValueError as problem:
         advice = "Check its brackets, and put a backslash before any of ( ) [ ] . + * ? meant literally."
-        raise RuleError(field, "bad_pattern", f"The pattern can't be read: {problem}. {advice}")
-    return compiled
+        raise RuleError(field, "bad_pattern", f"The pattern can't be read: {problem}. {advice}") from None
 
 
 def _triggers(source: str) -> Iterator[str]:
@@ -87,7 +67,7 @@ class Pattern:
     """A rule's pattern, in which three group names have a meaning.
 
     `value` narrows the span. `checked` is what the validator reads. `trigger` marks a cheap piece that every
-    match holds, which then stands for the pattern in a PatternSet.
+    match holds, which then stands for the pattern in an ExpressionSet.
     """
 
     def __init__(self, source: str, ignore_case: bool) -> None:
@@ -101,29 +81,11 @@ class Pattern:
         # Such a trigger may look beside the match, where the edge of a text part can stand for a non-digit.
         self.trigger_needs_gap = r"\D" in triggers
         names = _GROUP_NAME.findall(source)  # RE2 reports a repeated name only once.
-        if len(names) != compiled.NumberOfCapturingGroups():
-            names = [name.decode() for name, _ in sorted(compiled.NamedCapturingGroups(), key=itemgetter(1))]
+        if len(names) != compiled.group_count:
+            names = compiled.group_names
         self.value_groups = [index for index, name in enumerate(names, 1) if name == "value"]
         self.checked_groups = [index for index, name in enumerate(names, 1) if name == "checked"]
-        self.match: Match = compiled.Match
+        self.match: Match = compiled.match
         if any(self.match(AT_START, probe, 0, 0)[0][0] == 0 for probe in (b"", b"a")):
             advice = "Require at least one character, for example with + in place of *."
             raise RuleError("pattern", "matches_empty", f"The pattern matches empty text. {advice}")
-
-
-class PatternSet:
-    """Tells in one pass which of many patterns occur in a text."""
-
-    def __init__(self, patterns: Sequence[str]) -> None:
-        options = _options()
-        options.max_mem = _SET_MEMORY
-        self._size = len(patterns)
-        self._set = _re2.Set(ANYWHERE, options)
-        # RE2 reports a failure as "no match", so the last pattern always matches.
-        indexes = [self._set.Add(_encode(pattern)) for pattern in (*patterns, "^")]
-        self._usable = -1 not in indexes and self._set.Compile()
-
-    def occurring(self, data: bytes) -> Sequence[int]:
-        """Indexes of the patterns that occur, or of them all where RE2 can't tell."""
-        found = sorted(self._set.Match(data)) if self._usable else []
-        return found[:-1] if found and found[-1] == self._size else range(self._size)

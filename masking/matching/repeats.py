@@ -18,7 +18,7 @@ def find_repeats(view: View, candidates: Sequence[Candidate]) -> list[Candidate]
     data, values = view.data, _values(view.data, candidates)
     if not values:
         return []
-    seen = {(end, rule.data_class): start for start, end, rule, _ in candidates}
+    seen = {(c.end, c.rule.data_class): c.start for c in candidates}
     reached: dict[bytes, int] = {}  # A value such as 1111 1111 overlaps itself.
     in_word: dict[bytes, bool] = {}
     found = []
@@ -30,7 +30,7 @@ def find_repeats(view: View, candidates: Sequence[Candidate]) -> list[Candidate]
                 continue
             if not (rule.detector == "names" and _inside_word(data, start, end, in_word)):
                 reached[value] = end
-                found.append((*widen(data, start, end, value), rule, Reason.REPEATED))
+                found.append(Candidate(*widen(data, start, end, value), rule, Reason.REPEATED))
     return found
 
 
@@ -38,13 +38,14 @@ def _values(data: bytes, candidates: Sequence[Candidate]) -> dict[bytes, dict[st
     """Each value to look for, with a rule for each class that it was found as."""
     values: dict[bytes, dict[str, RuleSpec]] = {}
     last = None
-    for start, end, rule, reason in candidates:
+    for candidate in candidates:
+        rule = candidate.rule
         if rule is not last:
             last, data_class, finds_its_own = rule, rule.data_class, _finds_its_own(rule)
-        if finds_its_own and reason is MATCHED:
+        if finds_its_own and candidate.reason is MATCHED:
             continue
-        value = data[start:end]
-        if end - start <= 4 and len(value.decode()) == 1:
+        value = data[candidate.start : candidate.end]
+        if len(value) <= 4 and len(value.decode()) == 1:
             continue
         if value in values:
             values[value].setdefault(data_class, rule)

@@ -3,16 +3,15 @@
 from collections.abc import Iterable, Sequence
 
 from masking.matching.compiler import compile_rule
-from masking.matching.findings import Candidate, Finding, Reason, Verdict
+from masking.matching.findings import Candidate, Finding, Reason, Verdict, source_spans
 from masking.matching.matchers import Matcher, Scan
 from masking.matching.overlaps import apart_from, resolve
 from masking.matching.pattern_matcher import PatternMatcher
-from masking.matching.patterns import PatternSet
+from masking.matching.patterns import in_plain_form
 from masking.matching.repeats import find_repeats
+from masking.native_re2 import ExpressionSet
 from masking.rule import CREDENTIAL, RuleSpec
 from masking.text.view import View
-
-__all__ = ["Finding", "Reason", "Ruleset", "Verdict"]
 
 _PATTERNS_PER_SET = 250  # The states of a set's automaton grow faster than its patterns.
 
@@ -23,7 +22,9 @@ class _Group:
     def __init__(self, matchers: Sequence[Matcher]) -> None:
         patterns = [matcher for matcher in matchers if isinstance(matcher, PatternMatcher)]
         batches = [patterns[i : i + _PATTERNS_PER_SET] for i in range(0, len(patterns), _PATTERNS_PER_SET)]
-        self._sets = [(PatternSet([matcher.trigger for matcher in batch]), batch) for batch in batches]
+        self._sets = [
+            (ExpressionSet([in_plain_form(matcher.trigger) for matcher in batch]), batch) for batch in batches
+        ]
         self._others = [matcher for matcher in matchers if not isinstance(matcher, PatternMatcher)]
 
     def scan(self, view: View, dropped: list[Candidate] | None = None) -> list[Candidate]:
@@ -41,8 +42,9 @@ class _Group:
 
 
 class Ruleset:
-    def __init__(self, rules: Iterable[RuleSpec]) -> None:
+    def __init__(self, rules: Iterable[RuleSpec], public_details: Iterable[str] = ()) -> None:
         self.rules = tuple(rules)
+        self.public_details = tuple(public_details)
         matchers = sorted(map(compile_rule, self.rules), key=lambda matcher: -matcher.rule.priority)
         self._credentials = _Group([matcher for matcher in matchers if matcher.rule.data_class == CREDENTIAL])
         self._values = _Group([matcher for matcher in matchers if matcher.rule.data_class != CREDENTIAL])
@@ -58,6 +60,12 @@ class Ruleset:
     def find(self, text: str) -> list[Finding]:
         return [Finding(v.start, v.end, v.rule) for v in self._verdicts(text, None)]
 
+    def find_credentials(self, text: str) -> list[Finding]:
+        """The credentials alone, for text that is about to be stored."""
+        view = View([(text,)])
+        found = resolve(view.data, self.credentials(view))
+        return [Finding(*span, c.rule) for c, span in zip(found, source_spans(view, found), strict=True)]
+
     def explain(self, text: str) -> list[Verdict]:
         """Every candidate, kept or dropped, in the order of the text."""
         return sorted(self._verdicts(text, []), key=lambda verdict: (verdict.start, not verdict.kept))
@@ -69,11 +77,11 @@ class Ruleset:
         secrets = resolve(view.data, credentials)
         reported = resolve(view.data, secrets + apart_from(secrets, values))
         if dropped is not None:
-            edges = {(edge, rule.id) for start, end, rule, _ in reported for edge in (start, -end)}
+            edges = {(edge, c.rule.id) for c in reported for edge in (c.start, -c.end)}
             reported += dropped + [
-                (start, end, rule, Reason.OVERLAP)
-                for start, end, rule, _ in credentials + values
-                if (start, rule.id) not in edges and (-end, rule.id) not in edges
+                Candidate(c.start, c.end, c.rule, Reason.OVERLAP)
+                for c in credentials + values
+                if (c.start, c.rule.id) not in edges and (-c.end, c.rule.id) not in edges
             ]
-        starts, ends = view.source_spans([c[0] for c in reported], [c[1] for c in reported])
-        return [Verdict(s, e, c[2], c[3]) for s, e, c in zip(starts, ends, reported, strict=True)]
+        spans = source_spans(view, reported)
+        return [Verdict(*span, c.rule, c.reason) for c, span in zip(reported, spans, strict=True)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from masking.matching.patterns import ANYWHERE, compile_match
+from masking.native_re2 import Expression
 from masking.text.characters import CONTINUED, INVISIBLE, Codes
 
 _SPELLINGS = (
@@ -27,7 +27,7 @@ _HAN = "".join(word for word in _DIGITS if not word.isascii())
 _WORD = "|".join(word for word in _DIGITS if word.isascii() and word.isalpha())
 _SAID = rf"(?:(?:double|triple) )?(?:{_WORD})"
 _PAUSE = "[ ,、-]{0,2}"
-_RUN = compile_match(
+_RUN = Expression(
     rf"(?:\d{{1,4}}[ -]?){{0,3}}[{_HAN}](?:(?:[ -]?\d){{0,8}}{_PAUSE}[{_HAN}]){{2}}"
     rf"(?:{_PAUSE}[{_HAN}]|[ -]?\d)*"
     rf"|\b(?i:{_SAID}(?:[ ,-]{{1,2}}{_SAID}){{6,}})\b"
@@ -42,10 +42,7 @@ _LONGEST = 64
 def _runs(data: bytes) -> Iterator[tuple[int, str]]:
     """Each run of dictated digits, with its offset in characters."""
     position = offset = 0
-    while True:
-        start, end = _RUN(ANYWHERE, data, position, len(data))[0]
-        if start < 0:
-            return
+    for start, end in _RUN.spans(data):
         offset += len(data[position:start].decode())
         run = data[start:end].decode()
         yield offset, run

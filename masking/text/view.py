@@ -5,17 +5,19 @@ There are three kinds of offset. Source offsets count the characters of `View.so
 the source, and those stretches never overlap.
 """
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
 from masking.errors import ScanError
-from masking.matching.patterns import Span
 from masking.text.characters import CONTINUED, INVISIBLE, Codes, compose, plain_codes, to_text
 from masking.text.dictation import join_digits
 from masking.text.escapes import unescape
+from masking.text.offsets import Span
 
 Offsets = NDArray[np.intp]
 
@@ -106,6 +108,15 @@ class View:
             starts = self._ends.searchsorted(starts, "right").tolist()
             ends = self._starts.searchsorted(ends).tolist()
         return self.byte_spans(list(zip(starts, ends, strict=True)))
+
+    @cached_property
+    def _message_starts(self) -> list[int]:
+        return list(accumulate((len(message) + len(SEPARATOR) for message in self.messages), initial=0))
+
+    def message_at(self, offset: int) -> tuple[int, int]:
+        """The index and the start of the message that holds this offset of `source`."""
+        index = bisect_right(self._message_starts, offset) - 1
+        return index, self._message_starts[index]
 
     def forms(self) -> list[bytes]:
         """The plain form of each message."""

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from masking.errors import RuleError, ScanError
 from masking.matching.compiler import MAX_TERMS
-from masking.matching.findings import Reason
+from masking.matching.findings import Candidate, Reason
 from masking.matching.literals import Literals, find_once
 from masking.matching.overlaps import resolve
 from masking.matching.ruleset import Ruleset
@@ -156,9 +156,11 @@ def test_a_thousand_rules():
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.integers(0, 20), st.integers(1, 9), st.integers(0, 3)), max_size=8))
 def test_overlaps_leave_nothing_visible(spans):
-    candidates = [(start, start + size, rule(priority=rank), Reason.MATCHED) for start, size, rank in spans]
-    hidden = [place for start, end, *_ in resolve(b"x" * 30, candidates) for place in range(start, end)]
-    assert hidden == sorted({place for start, end, *_ in candidates for place in range(start, end)})
+    candidates = [
+        Candidate(start, start + size, rule(priority=rank), Reason.MATCHED) for start, size, rank in spans
+    ]
+    hidden = [place for c in resolve(b"x" * 30, candidates) for place in range(c.start, c.end)]
+    assert hidden == sorted({place for c in candidates for place in range(c.start, c.end)})
 
 
 SHAPES = [*" -.()/+\n@:x", "0", "00", "1", "44", "86", "138", "415", "555", "010", "0132", "4111", "9123"]

@@ -1,0 +1,3 @@
+"""Places in a text."""
+
+Span = tuple[int, int]  # A start, and an end that is exclusive.
