@@ -11,7 +11,7 @@ import msgspec
 from masking.errors import Blocked, BlockedFinding
 from masking.matching.findings import Candidate, Finding, source_spans
 from masking.matching.known import KnownValue, find_known
-from masking.matching.overlaps import covering, merge, resolve
+from masking.matching.overlaps import covering, merge, resolve, unyielding
 from masking.matching.ruleset import Ruleset
 from masking.matching.spellings import Keys
 from masking.rule import CREDENTIAL, Action
@@ -41,15 +41,15 @@ def mask(
 ) -> Masked:
     """Each message is a sequence of text parts. A class that `actions` doesn't name is replaced."""
     view = View(messages)
-    _refuse(view, ruleset.credentials(view))
+    candidates = _values_or_refusal(ruleset, view)
     known: list[Candidate] = []
     if known_values:
         listed = View([(entry.value,) for entry in known_values])
-        _refuse(listed, ruleset.credentials(listed), first_index=len(messages))
+        if secrets := ruleset.credentials(listed):
+            _refuse(listed, unyielding(listed.data, secrets, ruleset.values(listed)), len(messages))
         known = resolve(view.data, find_known(view, listed, known_values))
         _refuse(view, [candidate for candidate in known if candidate.rule.data_class == CREDENTIAL])
 
-    candidates = ruleset.values(view)
     exposed: list[Candidate] = []
     blocked: list[Candidate] = []
     if special := {name: action for name, action in actions.items() if action != _REPLACE}:
@@ -67,6 +67,16 @@ def mask(
         visible = [c for c in resolve(view.data, exposed) if not covering(findings, c.start, c.end)]
         masked.exposed = dict(Counter(candidate.rule.id for candidate in visible))
     return masked
+
+
+def _values_or_refusal(ruleset: Ruleset, view: View) -> list[Candidate]:
+    credentials = ruleset.credentials(view)
+    if not any(credential.rule.yields_to for credential in credentials):
+        _refuse(view, credentials)
+    values = ruleset.values(view)
+    if credentials:
+        _refuse(view, unyielding(view.data, credentials, values))
+    return values
 
 
 def _is_overruled(blocked: Candidate, findings: list[Candidate], known: list[Candidate]) -> bool:

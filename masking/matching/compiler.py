@@ -9,7 +9,7 @@ from masking.matching.matchers import DetectorMatcher, Matcher, TermMatcher
 from masking.matching.pattern_matcher import PatternMatcher
 from masking.matching.validators import VALIDATORS
 from masking.placeholders import DATA_CLASS
-from masking.rule import RuleSpec
+from masking.rule import CREDENTIAL, RuleSpec
 from masking.text.view import plain
 
 MAX_TERMS = 100_000
@@ -24,6 +24,7 @@ def compile_rule(rule: RuleSpec) -> Matcher:
     if matcher is None:
         try:
             _check(rule)
+            _check_terms(rule)
             kind = PatternMatcher if rule.pattern else TermMatcher if rule.terms else DetectorMatcher
             matcher = _in_use[rule] = kind(rule)
         except RuleError as error:
@@ -46,13 +47,19 @@ def _check(rule: RuleSpec) -> None:
             raise RuleError(field, "unknown_choice", f"Choose a {field} from: {', '.join(sorted(choices))}.")
     if not 0 <= rule.threshold <= 1:
         raise RuleError("threshold", "bad_threshold", "Give a threshold between 0 and 1.")
-    if (rule.needs_context or rule.context_waives_validator) and not rule.context_for:
+    if (rule.needs_context or rule.needs_label or rule.context_waives_validator) and not rule.context_for:
         raise RuleError(
             "context_for", "context_missing", "This rule relies on context words. Add at least one."
         )
     for field in ("context_for", "context_against"):
         if not all(plain(getattr(rule, field))):
             raise RuleError(field, "blank_entry", "A context word is blank. Remove it.")
+    if rule.yields_to and (rule.data_class != CREDENTIAL or CREDENTIAL in rule.yields_to):
+        message = "Only a credential rule can yield, and only to a class that is masked, such as LINK."
+        raise RuleError("yields_to", "bad_yield", message)
+
+
+def _check_terms(rule: RuleSpec) -> None:
     if len(rule.terms) > MAX_TERMS:
         raise RuleError("terms", "too_many_terms", f"A list holds at most {MAX_TERMS:,} terms. Split it.")
     if any(len(term) > MAX_TERM_LENGTH for term in rule.terms):

@@ -10,6 +10,7 @@ from masking.detectors.registry import load_detector
 from masking.matching.boundaries import BOUNDARIES
 from masking.matching.context import Context
 from masking.matching.findings import KEPT, Candidate, Reason
+from masking.matching.fragments import expand_fragments
 from masking.matching.literals import Literals, any_case
 from masking.matching.patterns import compile_match
 from masking.matching.validators import VALIDATORS
@@ -44,11 +45,15 @@ class Matcher:
         self._bad_start, self._bad_end = BOUNDARIES[rule.boundary]
         self._validator = VALIDATORS[rule.validator] if rule.validator else None
         self._context = Context(rule.context_for, rule.context_against)
+        self._needs_cue = rule.needs_context or rule.needs_label
         self._exception = None
         if rule.exceptions:
-            for exception in rule.exceptions:
+            exceptions = [
+                expand_fragments(source, rule.fragments, "exceptions") for source in rule.exceptions
+            ]
+            for exception in exceptions:
                 compile_match(exception, "exceptions")
-            self._exception = compile_match("(?is)(" + ")|(".join(rule.exceptions) + ")", "exceptions")
+            self._exception = compile_match("(?is)(" + ")|(".join(exceptions) + ")", "exceptions")
 
     def scan(self, scan: Scan) -> None:
         view = scan.view
@@ -77,8 +82,9 @@ class Matcher:
         if self._exception and self._exception(WHOLE, value, 0, end - start)[0][0] == 0:
             return Reason.EXCEPTION
         reason = MATCHED
-        if rule.needs_context:
-            if not self._context.supports(data, start, end):
+        if self._needs_cue:
+            context = self._context
+            if not (context.labels(data, start) if rule.needs_label else context.supports(data, start, end)):
                 return Reason.NO_CONTEXT
             reason = Reason.CONTEXT
         if self._validator and not self._validator((data[slice(*checked)] if checked else value).decode()):
@@ -116,9 +122,7 @@ class DetectorMatcher(Matcher):
         self._detect = load_detector(rule.detector)
         self._detect(" ", rule.threshold)  # A damaged model fails the release, and not a request.
         self._bad_start, self._bad_end = BOUNDARIES["none"]  # A detector chooses its own edges.
-        self._keeps_all = not (
-            rule.exceptions or rule.validator or rule.needs_context or rule.context_against
-        )
+        self._keeps_all = not (rule.exceptions or rule.validator or self._needs_cue or rule.context_against)
 
     def scan(self, scan: Scan) -> None:
         if self._keeps_all:

@@ -1,5 +1,6 @@
 """Turns candidates into findings that don't overlap, and that leave no part of any candidate visible."""
 
+import string
 from bisect import bisect_right
 from operator import attrgetter
 
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from masking.matching.findings import Candidate
 
 _PUNCTUATION = b" \t\r\n,;:-/+("
+_ASCII_PUNCTUATION = string.punctuation.encode()
 _END = attrgetter("end")
 
 
@@ -80,3 +82,21 @@ def covering(findings: list[Candidate], start: int, end: int) -> Candidate | Non
 
 def apart_from(findings: list[Candidate], candidates: list[Candidate]) -> list[Candidate]:
     return [c for c in candidates if not touching(findings, c.start, c.end)] if findings else candidates
+
+
+def unyielding(data: bytes, credentials: list[Candidate], values: list[Candidate]) -> list[Candidate]:
+    """The credentials that refuse a request: all but those inside a value of a class that they yield to."""
+    covers = {
+        data_class: resolve(data, [value for value in values if value.rule.data_class == data_class])
+        for data_class in {name for credential in credentials for name in credential.rule.yields_to}
+    }
+    refusing = []
+    for credential in credentials:
+        secret = data[credential.start : credential.end]
+        start = credential.end - len(secret.lstrip(_ASCII_PUNCTUATION))
+        end = credential.start + len(secret.rstrip(_ASCII_PUNCTUATION))
+        if not (
+            start < end and any(covering(covers[name], start, end) for name in credential.rule.yields_to)
+        ):
+            refusing.append(credential)
+    return refusing

@@ -7,6 +7,7 @@ from time import thread_time
 from masking.errors import ScanError
 from masking.matching.context import CueTrail, cue_trigger
 from masking.matching.findings import KEPT, Candidate, Reason
+from masking.matching.fragments import expand_fragments
 from masking.matching.matchers import BOUNDARY, DIGITS, VALIDATOR, Matcher, Scan
 from masking.matching.patterns import Pattern
 from masking.native_re2 import ANYWHERE, AT_START
@@ -29,19 +30,19 @@ _SHORTER_TRIES = 6
 class PatternMatcher(Matcher):
     def __init__(self, rule: RuleSpec) -> None:
         super().__init__(rule)
-        self._pattern = Pattern(rule.pattern, rule.ignore_case)
+        self._pattern = Pattern(expand_fragments(rule.pattern, rule.fragments), rule.ignore_case)
         # A credential's validator rejects a look-alike as a whole, and a piece of one would pass it.
         self._judges_whole = rule.data_class == CREDENTIAL
         # A pattern that must occur in any text where the rule fires.
-        self.trigger = cue_trigger(rule.context_for) if rule.needs_context else self._pattern.trigger
-        self.trigger_needs_gap = self._pattern.trigger_needs_gap and not rule.needs_context
+        self.trigger = cue_trigger(rule.context_for) if self._needs_cue else self._pattern.trigger
+        self.trigger_needs_gap = self._pattern.trigger_needs_gap and not self._needs_cue
 
     def scan(self, scan: Scan) -> None:
         view, match, value_groups = scan.view, self._pattern.match, self._pattern.value_groups
         data, size = view.data, len(view.data)
         # An explanation takes no shortcut, so that it can show every match that was dropped.
         takes_shortcuts = scan.dropped is None
-        cues = CueTrail(self._context, data) if takes_shortcuts and self.rule.needs_context else None
+        cues = CueTrail(self._context, data) if takes_shortcuts and self._needs_cue else None
         whole_numbers = takes_shortcuts and self.rule.boundary != "none"
         position, searches, deadline = 0, 0, 0.0
         while position < size:
@@ -105,7 +106,7 @@ class PatternMatcher(Matcher):
         A looser rule must not stretch that value over the next number, or into the next text part.
         """
         view, twin = scan.view, scan.by_start.get(start)
-        if twin and self.rule.needs_context and twin.rule.data_class == self.rule.data_class:
+        if twin and self._needs_cue and twin.rule.data_class == self.rule.data_class:
             return twin.end
         edges = view.edges
         for stop in (

@@ -61,7 +61,8 @@ def _finds_its_own(rule: RuleSpec) -> bool:
     """Whether the rule fires on a value wherever it stands. A phone also has its national form."""
     if rule.detector or rule.context_against or rule.data_class == "PHONE":
         return False
-    return rule.boundary != "code" and "<value>" not in rule.pattern
+    sources = (rule.pattern, *(source for _, source in rule.fragments))
+    return rule.boundary != "code" and not any("<value>" in source for source in sources)
 
 
 def _is_repeat(view: View, start: int, end: int, value: bytes, rule: RuleSpec) -> bool:

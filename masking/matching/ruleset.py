@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from masking.matching.compiler import compile_rule
 from masking.matching.findings import Candidate, Finding, Reason, Verdict, source_spans
 from masking.matching.matchers import Matcher, Scan
-from masking.matching.overlaps import apart_from, resolve
+from masking.matching.overlaps import apart_from, resolve, unyielding
 from masking.matching.pattern_matcher import PatternMatcher
 from masking.matching.patterns import in_plain_form
 from masking.matching.repeats import find_repeats
@@ -73,8 +73,9 @@ class Ruleset:
     def _verdicts(self, text: str, dropped: list[Candidate] | None) -> list[Verdict]:
         view = View([(text,)])
         credentials, values = self.credentials(view, dropped), self.values(view, dropped)
+        refusing = unyielding(view.data, credentials, values)
         # A credential refuses the request, so a longer value of another class must not swallow it.
-        secrets = resolve(view.data, credentials)
+        secrets = resolve(view.data, refusing)
         reported = resolve(view.data, secrets + apart_from(secrets, values))
         if dropped is not None:
             edges = {(edge, c.rule.id) for c in reported for edge in (c.start, -c.end)}

@@ -151,3 +151,21 @@ def test_values_are_hidden_and_restored_exactly(messages):
     masked = mask(pattern_rules(), messages)
     assert restored(masked) == ["".join(parts) for parts in messages]
     assert [len(findings) for findings in masked.findings] == [len(parts) for parts in messages]
+
+
+def test_a_refusal_places_each_credential_with_the_most_specific_first():
+    loose = rule(id="loose", data_class="CREDENTIAL", pattern=r"key \w+", priority=10)
+    exact = rule(id="exact", data_class="CREDENTIAL", pattern="sesame", priority=90)
+    with pytest.raises(Blocked) as caught:
+        shown("😀 key one", "fine", ["中\u200b key ses", "ame"], ruleset=Ruleset([loose, exact]))
+    places = [(f.rule.id, f.message, f.start, f.end) for f in caught.value.findings]
+    assert places == [("exact", 2, 3, 13), ("loose", 0, 2, 9)]
+
+
+def test_a_credential_yields_only_where_a_value_of_that_class_covers_it():
+    pin = rule(id="pin", data_class="CREDENTIAL", pattern=r"PIN (?P<value>\d+#?)", yields_to=("ACCESS_CODE",))
+    ruleset = Ruleset([pin, rule(data_class="ACCESS_CODE", pattern=r"gate PIN (?P<value>\d+)")])
+    assert shown("gate PIN 7731#", ruleset=ruleset) == "gate PIN <ACCESS_CODE1>#"
+    with pytest.raises(Blocked) as caught:
+        shown("gate PIN 7731", "card PIN 4821", ruleset=ruleset)
+    assert [finding.message for finding in caught.value.findings] == [1]

@@ -104,3 +104,45 @@ def test_held_text_is_bounded(pieces):
         for piece in pieces:
             backlog += len(piece) - len(restorer.feed(piece))
             assert backlog <= 2 * placeholders.LONGEST
+
+
+ADDRESS = 'Flat "3"\n88 Harbour\\Road'
+ADDRESSES = Vault()
+ADDRESS_TOKEN = ADDRESSES.placeholder("ADDRESS", "key", ADDRESS)
+
+
+@pytest.mark.parametrize("split", [lambda text: [text], list], ids=["whole", "by character"])
+class TestJsonThatOnlyThePromptAskedFor:
+    @pytest.mark.parametrize("around", ["{}", "Sure, here it is [as asked]:\n```json\n{}\n```\nBye"])
+    @pytest.mark.parametrize("indent", [None, 2])
+    @pytest.mark.parametrize(
+        "shape",
+        [lambda value: {"n": [1.5e30, None], 'a"\\': f"to {value}"}, lambda value: [value, {value: True}]],
+    )
+    def test_it_stays_valid(self, split, around, indent, shape):
+        reply, expected = (
+            around.format(json.dumps(shape(v), indent=indent)) for v in (ADDRESS_TOKEN, ADDRESS)
+        )
+        assert restore(split(reply), ADDRESSES) == expected
+
+    @pytest.mark.parametrize(
+        "form", ['"Ship to {}"', '{"a": 1} goes to "{}"', '[note: "{}"]', "[{}](maps)", '{name} said "{}"']
+    )
+    def test_prose_is_left_unescaped(self, split, form):
+        assert restore(split(form.replace("{}", ADDRESS_TOKEN)), ADDRESSES) == form.replace("{}", ADDRESS)
+
+    def test_a_placeholder_without_quotes_gets_them_unless_it_is_a_number(self, split):
+        assert json.loads(restore(split(f'{{"to": {ADDRESS_TOKEN}}}'), ADDRESSES)) == {"to": ADDRESS}
+        assert json.loads(restore(split(f'{{"to": {TOKEN}}}'))) == {"to": int(PHONE)}
+
+
+@pytest.mark.parametrize(("reveal", "restored"), [(True, {"PHONE": 1}), (False, {})])
+def test_distinct_values_are_counted_once_they_are_handed_out(reveal, restored):
+    restorer = Restorer(VAULT, reveal=reveal)
+    with pytest.raises(PlaceholderError):
+        restorer.restore_json(f'["{TOKEN}", "{ADDRESS_TOKEN}"]')
+    assert restorer.restored == {}
+
+    restorer.feed(f"{TOKEN} {TOKEN}")
+    assert restorer.restore_json(f'["{TOKEN}"]') == f'["{PHONE if reveal else TOKEN}"]'
+    assert restorer.restored == restored

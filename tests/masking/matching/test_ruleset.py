@@ -173,3 +173,8 @@ def test_shortcuts_lose_nothing(text):
     """An explanation runs every rule over the whole text, with no prefilter."""
     kept = [(v.start, v.end, v.rule.id) for v in pattern_rules().explain(text) if v.kept]
     assert [(f.start, f.end, f.rule.id) for f in pattern_rules().find(text)] == kept
+
+
+def test_a_rule_that_needs_a_label_ignores_a_cue_further_off():
+    labelled = rule(pattern=r"[a-z]{2}\d", needs_label=True, context_for=("login",))
+    assert values("Login: ab1. My login fails on cd2", labelled) == ["ab1"]
