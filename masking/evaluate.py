@@ -8,11 +8,11 @@ import msgspec
 
 from masking.errors import MaskingError
 from masking.matching.findings import Finding
-from masking.matching.patterns import Span
 from masking.matching.ruleset import Ruleset
 from masking.packs.samples import parse_sample
 from masking.placeholders import DATA_CLASS
 from masking.rule import CREDENTIAL, RuleSpec
+from masking.text.offsets import Span
 
 DONT_CARE = "OTHER"
 KEEP = "KEEP"  # Labels text that must stay as it is, such as an order number.

@@ -97,3 +97,6 @@ VALIDATORS: dict[str, Callable[[str], bool]] = {
     "phone_length": has_phone_length,
     **CREDENTIAL_VALIDATORS,
 }
+
+# These turn a match down as a whole. For the others, the engine goes on to try the match's shorter pieces.
+JUDGE_WHOLE = frozenset(CREDENTIAL_VALIDATORS)

@@ -3,8 +3,8 @@
 import re
 
 from masking.errors import RuleError
-from masking.matching.patterns import Span
 from masking.packs.templates import expand
+from masking.text.offsets import Span
 
 # In <<<li@example.com>>>, the outer brackets are text.
 _MARK = re.compile(r"<<(?!<)((?:(?!<<).)*?)>>", re.DOTALL)

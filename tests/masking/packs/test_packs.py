@@ -39,7 +39,7 @@ RULE = '[[rules]]\nid = "a"\ndata_class = "A"\n'
         ("[[rules]", "bad_pack"),
         (RULE + 'patern = "a"', "bad_pack"),
         ("a = " + "[" * 5000, "bad_pack"),
-        ("format = 2", "bad_format"),
+        ("format = 3", "bad_format"),
         (RULE * 2, "duplicate_id"),
     ],
     ids=lambda text: text[-12:],
