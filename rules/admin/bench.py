@@ -18,7 +18,7 @@ from masking.rule import Action
 from rules.admin.rule_list import PENDING
 from rules.authoring import wording
 from rules.common import access
-from rules.common.admin import WorkflowAdmin, posted
+from rules.common.admin import ReadOnlyAdmin, posted
 from rules.inventory.models.entry_point import DEFAULT_SLUG
 from rules.models import Bench, RuleVersion
 from rules.releases import live
@@ -86,7 +86,7 @@ def _run(release: LiveRelease, text: str, version: int | None, entry_point: str)
 
 
 @admin.register(Bench)
-class BenchAdmin(WorkflowAdmin):
+class BenchAdmin(ReadOnlyAdmin):
     def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return request.user.has_perm(access.VIEW)
 

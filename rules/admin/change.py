@@ -9,7 +9,7 @@ from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
-from rules.common.admin import WorkflowAdmin, page
+from rules.common.admin import ReadOnlyAdmin, page
 from rules.models import Change
 from rules.templatetags.governance import who, why
 
@@ -60,7 +60,7 @@ class KindFilter(admin.SimpleListFilter):
 
 
 @admin.register(Change)
-class ChangeAdmin(WorkflowAdmin):
+class ChangeAdmin(ReadOnlyAdmin):
     list_display = ["time", "actor", "kind_name", "object_name", "action_name", "short_reason"]
     list_filter = [KindFilter, "time", ("user", admin.RelatedOnlyFieldListFilter)]
     search_fields = ["object_name", "reason", "user__username"]

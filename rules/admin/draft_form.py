@@ -17,11 +17,11 @@ from rules.admin.fields import LINE_BREAK, LinesField, read_terms
 from rules.authoring import validation, wording
 from rules.authoring.drafts import Content
 from rules.authoring.suggest import suggest_pattern
+from rules.common.credentials import Guard
 from rules.inventory.models import DataClass
 from rules.inventory.models.data_class import REFUSED_BY_PROTOCOL
 from rules.models import RuleVersion
 from rules.models.definitions import DEFAULTS
-from rules.releases import live
 
 _METHODS = {
     "pattern": _("By its shape"),
@@ -186,7 +186,7 @@ class DraftForm(forms.Form):
             rule = RuleSpec(id=data["id"], samples=data["samples"], **values)
             trusted = {sample.text for sample in self.stored}
             self.content = Content(rule, data["authorised"], data["new_class"])
-            for field, message in validation.problems(self.content, live.current().ruleset, trusted):
+            for field, message in validation.problems(self.content, Guard(), trusted):
                 self.add_error(field, message)
 
     def _suggest(self, values: dict[str, Any]) -> bool:

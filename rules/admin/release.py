@@ -10,11 +10,12 @@ from django.utils.translation import gettext_lazy as _
 
 from rules.authoring import publishing
 from rules.common import access
-from rules.common.admin import WorkflowAdmin, page, url_of
+from rules.common.admin import ReadOnlyAdmin, page, url_of
 from rules.common.errors import ReleaseError
+from rules.inventory.snapshot import policy_changes
 from rules.models import Release, RuleVersion
 from rules.releases import live, release_format
-from rules.releases.policy import EntryPolicy, differences
+from rules.releases.policy import EntryPolicy
 from rules.releases.serving import serving
 from rules.templatetags.governance import who, why
 
@@ -45,12 +46,12 @@ def _rule_changes(changes: Mapping[str, list[int | None]]) -> list[dict[str, Any
 
 def _inventory_changes(before: Release | None, after: Mapping[str, EntryPolicy]) -> list[str]:
     with suppress(ReleaseError):
-        return differences(release_format.entry_points_of(before) if before else {}, after)
+        return policy_changes(release_format.entry_points_of(before) if before else {}, after)
     return []
 
 
 @admin.register(Release)
-class ReleaseAdmin(WorkflowAdmin):
+class ReleaseAdmin(ReadOnlyAdmin):
     change_list_template = "rules/release_list.html"
     list_display = ["__str__", "published_at", "publisher", "summary", "short_reason"]
     list_per_page = 30

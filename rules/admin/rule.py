@@ -13,7 +13,7 @@ from rules.admin import editor, rule_list
 from rules.admin.pack_pages import PackPages
 from rules.authoring import approval, history, owners
 from rules.common import access, charts
-from rules.common.admin import ReasonForm, WorkflowAdmin, attempt, page, url_of
+from rules.common.admin import ReadOnlyAdmin, ReasonForm, attempt, page, url_of
 from rules.models import Rule
 
 
@@ -28,7 +28,7 @@ class AssignForm(ReasonForm):
 
 
 @admin.register(Rule)
-class RuleAdmin(PackPages, WorkflowAdmin):
+class RuleAdmin(PackPages, ReadOnlyAdmin):
     change_list_template = "rules/rule_list.html"
     list_display = [
         "slug",
@@ -86,7 +86,7 @@ class RuleAdmin(PackPages, WorkflowAdmin):
 
     @page("retire", access.EDIT)
     def retire(self, request: HttpRequest, rule: Rule) -> HttpResponse:
-        access.require(access.may_edit(request.user, rule))
+        access.require_owner(request.user, rule)
         return self.confirm(
             request,
             rule,

@@ -11,7 +11,7 @@ from masking.evaluate import LabelError
 from rules.admin import editor, version_page
 from rules.authoring import approval, drafts, erasure, evaluation
 from rules.common import access
-from rules.common.admin import OptionalReasonForm, WorkflowAdmin, attempt, page, posted, url_of
+from rules.common.admin import OptionalReasonForm, ReadOnlyAdmin, attempt, page, posted, url_of
 from rules.common.errors import Refused
 from rules.models import Rule, RuleVersion
 from rules.releases import shadow
@@ -36,7 +36,7 @@ class LabelledFileForm(forms.Form):
 
 
 @admin.register(RuleVersion)
-class VersionAdmin(WorkflowAdmin):
+class VersionAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "current_status", "edited_at"]
     list_filter = ["state"]
     search_fields = ["rule__slug"]
@@ -57,7 +57,7 @@ class VersionAdmin(WorkflowAdmin):
         """Approval happens on the page that shows the content, and is bound to the digest shown."""
         form = ApprovalForm(*posted(request), initial={"digest": version.digest})
         if form.is_bound:
-            access.require(request.user.has_perm(access.APPROVE))
+            access.require_permission(request.user, access.APPROVE)
         if form.is_valid() and attempt(
             form, lambda: approval.approve(request.user, version, **form.cleaned_data)
         ):
@@ -68,12 +68,12 @@ class VersionAdmin(WorkflowAdmin):
 
     @page("edit", access.EDIT)
     def edit(self, request: HttpRequest, version: RuleVersion) -> HttpResponse:
-        access.require(access.may_edit(request.user, version.rule))
+        access.require_owner(request.user, version.rule)
         return editor.edit(self, request, version)
 
     @page("submit", access.EDIT)
     def submit(self, request: HttpRequest, version: RuleVersion) -> HttpResponse:
-        access.require(access.may_edit(request.user, version.rule))
+        access.require_owner(request.user, version.rule)
         return self.confirm(
             request,
             version,
@@ -103,7 +103,7 @@ class VersionAdmin(WorkflowAdmin):
 
     @page("discard", access.EDIT)
     def discard(self, request: HttpRequest, version: RuleVersion) -> HttpResponse:
-        access.require(access.may_edit(request.user, version.rule))
+        access.require_owner(request.user, version.rule)
         return self.confirm(
             request,
             version,
@@ -129,7 +129,7 @@ class VersionAdmin(WorkflowAdmin):
 
     @page("measure", access.EDIT)
     def measure(self, request: HttpRequest, version: RuleVersion) -> HttpResponse:
-        access.require(access.may_edit(request.user, version.rule))
+        access.require_owner(request.user, version.rule)
 
         def score(file: list[bytes]) -> None:
             try:

@@ -7,12 +7,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from masking.rule import CREDENTIAL
-from rules.authoring import evaluation, history, plans
-from rules.common import changelog
-from rules.common.access import APPROVE, Actor, may_edit, require
+from rules.authoring import evaluation, history
+from rules.common import changelog, events
+from rules.common.access import APPROVE, Actor, may_edit, require, require_second_person
 from rules.common.errors import Refused
 from rules.common.locking import exclusive
 from rules.models import Rule, RuleVersion, State
+from rules.releases import plans
 
 
 def submit(user: Actor, version: RuleVersion, reason: str) -> None:
@@ -55,8 +56,7 @@ def approve(user: Actor, version: RuleVersion, digest: str, reason: str = "") ->
     report = evaluation.evaluate(version)  # The live rules may have changed since it was submitted.
     with exclusive():
         _expect_unchanged(version)
-        if user in version.authors.all():
-            raise Refused(_("You worked on this version, so a second person must approve it."))
+        require_second_person(user, version.author_ids())
         if not digest == version.digest == version.content_digest():
             raise Refused(_("This version isn't what was submitted, so it can't be approved."))
         if report.problems:
@@ -76,7 +76,12 @@ def reject(user: Actor, version: RuleVersion, reason: str) -> None:
             raise _moved_on()
         plans.settle([version])
         version.refresh_from_db()
-        _decide(user, version, State.REJECTED, "rejected" if user.has_perm(APPROVE) else "withdrawn", reason)
+        authors = version.author_ids()
+        if user.pk in authors or not user.has_perm(APPROVE):
+            _decide(user, version, State.WITHDRAWN, "withdrawn", reason)
+        else:
+            _decide(user, version, State.REJECTED, "rejected", reason)
+            events.announce(events.Kind.REJECTED, version, user, user_ids=[*authors, version.rule.owner_id])
 
 
 def _freeze(user: Actor, version: RuleVersion, reason: str) -> None:
@@ -85,6 +90,7 @@ def _freeze(user: Actor, version: RuleVersion, reason: str) -> None:
     version.save()
     after = {"state": State.SUBMITTED, "digest": version.digest, "retires": version.retires}
     changelog.record(user, version, "submitted", reason, {"state": State.DRAFT}, after)
+    events.announce(events.Kind.AWAITS_APPROVAL, version, user, permission=APPROVE)
 
 
 def _decide(user: Actor, version: RuleVersion, state: State, action: str, reason: str) -> None:

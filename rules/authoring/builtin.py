@@ -4,15 +4,15 @@ from msgspec.structs import replace
 
 from masking.packs.loader import builtin_rules
 from masking.rule import RuleSpec
-from rules.authoring import evaluation, history, plans
+from rules.authoring import evaluation, history, publishing
 from rules.authoring.drafts import Content
 from rules.common import changelog
 from rules.common.locking import exclusive
 from rules.inventory.models import DataClass
-from rules.inventory.snapshot import install_defaults
+from rules.inventory.snapshot import adopt_first_providers, install_defaults
 from rules.models import Evaluation, Release, Rule, RuleVersion, Sample, State
 from rules.models.definitions import abridged, definition_of, fingerprint
-from rules.releases import release_format
+from rules.releases import plans, release_format
 
 REASON = "Built-in rules of the installed package"
 _REMOVED = "removed"  # The package digest of a rule that the package no longer ships.
@@ -26,6 +26,8 @@ def install() -> None:
     install_defaults()
     package = {rule.id: rule for rule in builtin_rules()}
     if not _outdated(package):
+        with exclusive():
+            _publish([])
         return
     bare = (replace(package[slug], owner="", samples=()) for slug in sorted(package))
     ruleset = release_format.compile_rules(tuple(bare))
@@ -38,11 +40,16 @@ def install() -> None:
                 versions += _withdraw(known[slug])
             else:
                 versions.append(_ship(package[slug], known.get(slug), scores.get(slug)))
-        if incoming := [version for version in versions if version.state == State.APPROVED]:
-            base = Release.objects.first()
-            plan = plans.plan_with(base, incoming, plans.classifications_of(base))
-            plan.compile()
-            plans.store(plan, None, REASON)
+        _publish([version for version in versions if version.state == State.APPROVED])
+
+
+def _publish(incoming: list[RuleVersion]) -> None:
+    adopted = adopt_first_providers()
+    if incoming or adopted:
+        base = Release.objects.first()
+        plan = plans.plan_with(base, incoming, {**publishing.classifications_of(base), **adopted})
+        plan.compile()
+        publishing.store(plan, None, REASON)
 
 
 def _digest(rule: RuleSpec) -> str:
@@ -105,4 +112,5 @@ def _add(version: RuleVersion, samples: list[Sample], action: str) -> None:
     version.save()
     version.samples.add(*samples)
     before = abridged(version.rule.live.definition) if version.rule.live else None
-    changelog.record(None, version, action, REASON, before, abridged(version.definition))
+    # Nobody typed the package's rules, so they need no check for credentials.
+    changelog.append([changelog.entry(None, version, action, REASON, before, abridged(version.definition))])

@@ -17,7 +17,7 @@ from rules.common.access import ADD, Actor, may_edit, require
 from rules.common.errors import Refused
 from rules.common.locking import exclusive
 from rules.inventory.models import DataClass
-from rules.models import Change, Evaluation, Origin, Rule, RuleVersion, Sample, ShadowRun, State
+from rules.models import Evaluation, Origin, Rule, RuleVersion, Sample, ShadowRun, State
 from rules.models.definitions import abridged, definition_of
 
 
@@ -81,7 +81,7 @@ def save_all(user: Actor | None, edits: Sequence[DraftEdit], reason: str = "") -
         Evaluation.objects.filter(version__in=versions).delete()
         ShadowRun.objects.filter(version__in=versions).delete()
         after = _logged(versions)
-        Change.objects.bulk_create(
+        changelog.record_all(
             changelog.entry(user, version, "draft saved", reason, before.get(base), after[version])
             for version, (_content, base) in drafted.items()
         )

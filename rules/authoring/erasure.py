@@ -1,19 +1,15 @@
 """Deleting a sample for good."""
 
-import threading
 from typing import cast
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from rules.common import changelog
 from rules.common.access import Actor, may_erase, require
 from rules.common.locking import exclusive
-from rules.models import RuleVersion, Sample
-
-_CHECKPOINT_WAIT_MS = 50
-_log_holds_text = threading.Event()
+from rules.models import RuleVersion, Sample, sqlite_log
 
 
 def erase(user: Actor, sample: Sample, reason: str) -> None:
@@ -33,37 +29,11 @@ def erase(user: Actor, sample: Sample, reason: str) -> None:
             copy.deleted_at, copy.deleted_by_id = timezone.now(), user.pk
             copy.save()
             changelog.record(user, copy, "deleted", reason, {"rule": sample.rule.slug, "origin": copy.origin})
-        transaction.on_commit(_after_delete)
+        transaction.on_commit(sqlite_log.after_delete)
 
 
 def drop_unused(samples: QuerySet[Sample]) -> None:
     """Samples that only a draft ever held go without a trace."""
     deleted, _by_model = samples.filter(versions=None).only("pk").delete()
     if deleted:
-        transaction.on_commit(_after_delete)
-
-
-def _after_delete() -> None:
-    if connection.vendor == "sqlite":
-        _log_holds_text.set()
-        empty_log()
-
-
-def empty_log() -> None:
-    """SQLite's write-ahead log keeps old pages until it is truncated.
-
-    That waits for readers while it holds up writers, so give up soon. The background thread tries again.
-    """
-    if not _log_holds_text.is_set() or connection.in_atomic_block:
-        return
-    _log_holds_text.clear()
-    busy = True
-    with connection.cursor() as cursor:
-        (usual,) = cursor.execute("PRAGMA busy_timeout").fetchone()
-        try:
-            cursor.execute(f"PRAGMA busy_timeout = {_CHECKPOINT_WAIT_MS}")
-            busy = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout = {usual}")
-            if busy:
-                _log_holds_text.set()
+        transaction.on_commit(sqlite_log.after_delete)

@@ -12,13 +12,12 @@ from masking.evaluate import Counts, SampleResult, Scorer, read_labelled, run_sa
 from masking.matching.ruleset import Ruleset
 from masking.packs.samples import parse_sample
 from masking.rule import RuleSpec
-from rules.authoring import plans
 from rules.common import changelog
 from rules.common.access import Actor, may_edit, require
 from rules.common.errors import Refused
 from rules.common.locking import exclusive
 from rules.models import Evaluation, Rule, RuleVersion, Sample
-from rules.releases import live
+from rules.releases import live, plans
 from rules.releases.trial import with_version
 
 MAX_OTHERS_KEPT = 200

@@ -7,7 +7,7 @@ from rules.common import changelog
 from rules.common.access import ASSIGN, EDIT, Actor, require
 from rules.common.errors import Refused
 from rules.common.locking import exclusive
-from rules.models import Change, Rule
+from rules.models import Rule
 
 
 def assign(user: Actor, rules: Iterable[Rule], owner: User, reason: str) -> None:
@@ -21,4 +21,4 @@ def assign(user: Actor, rules: Iterable[Rule], owner: User, reason: str) -> None
     ]
     with exclusive():
         Rule.objects.filter(pk__in=[rule.pk for rule in rules]).update(owner=owner)
-        Change.objects.bulk_create(log)
+        changelog.record_all(log)

@@ -14,11 +14,11 @@ from rules.authoring import drafts, history, validation, wording
 from rules.authoring.diffs import Difference, differences
 from rules.authoring.drafts import Content
 from rules.common.access import Actor
+from rules.common.credentials import Guard
 from rules.common.errors import Refused
 from rules.common.locking import exclusive_in_bulk
 from rules.models import Origin, Rule, RuleVersion, Sample, State
 from rules.models.definitions import definition_of
-from rules.releases import live
 
 MAX_BYTES = 8 * 2**20
 MAX_RULES = 2000
@@ -74,7 +74,7 @@ def preview(user: Actor | None, text: str) -> list[Step]:
     bases = {v.rule.slug: v for v in RuleVersion.objects.filter(pk__in=keys).select_related("rule")}
     texts = _texts(list(bases.values()))
     shipped = {text for rule in builtin_rules() for text in rule.samples}
-    ruleset = live.current().ruleset
+    guard = Guard()
     served = {rule.id: _comparable(rule) for rule in live_rules()}
 
     steps, problems = [], []
@@ -90,7 +90,7 @@ def preview(user: Actor | None, text: str) -> list[Step]:
         content = Content(rule, authorised)
         found = _obstacle(user, base) or [
             f"{wording.FIELDS.get(field, field)}: {message}"
-            for field, message in validation.problems(content, ruleset, shipped.union(synthetic, authorised))
+            for field, message in validation.problems(content, guard, shipped.union(synthetic, authorised))
         ]
         problems += [f"{rule.id}: {problem}" for problem in found]
         if len(problems) >= validation.MAX_PROBLEMS:

@@ -2,19 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 from django.db.models import F
 from django.utils.translation import gettext as _
 
 from masking.rule import CREDENTIAL
-from rules.authoring import evaluation, plans
-from rules.authoring.plans import Plan
+from rules.authoring import evaluation
+from rules.common import changelog
 from rules.common.access import PUBLISH, Actor, require
 from rules.common.errors import Refused, ReleaseError
 from rules.common.locking import exclusive
+from rules.inventory.models import DataClass
 from rules.inventory.snapshot import snapshot
-from rules.models import Release, RuleVersion, Sample, State
-from rules.releases import release_format
+from rules.models import Release, Rule, RuleVersion, Sample, State
+from rules.releases import plans, release_format
+from rules.releases.plans import Plan
+from rules.releases.policy import EntryPolicy
 
 
 def next_release() -> Plan:
@@ -28,7 +32,7 @@ def rollback_to(target: Release) -> Plan:
     wanted = _versions_in(target)
     keys = [pk for pk, slug, number in candidates if wanted.get(slug) == number]
     versions = {v.rule.slug: v for v in RuleVersion.objects.filter(pk__in=keys).select_related("rule")}
-    return Plan(base, versions, plans.classifications_of(base))
+    return Plan(base, versions, classifications_of(base))
 
 
 def _versions_in(release: Release) -> Mapping[str, int]:
@@ -61,7 +65,40 @@ def _release(
         _check(plan)
         with exclusive():
             if _inputs() == inputs:
-                return plans.store(plan, user, reason, restores)
+                return store(plan, user, reason, restores)
+
+
+def classifications_of(release: Release | None) -> Mapping[str, EntryPolicy]:
+    """What a rollback or an upgrade carries over. The inventory stands in if the release can't be read."""
+    if release:
+        with suppress(ReleaseError):
+            return release_format.entry_points_of(release)
+    return snapshot()
+
+
+def store(plan: Plan, user: Actor | None, reason: str, restores: int | None = None) -> Release:
+    """Call it under `exclusive()`, with a plan that compiles and whose base is still live."""
+    release = Release.objects.create(
+        number=plan.base.number + 1 if plan.base else 1,
+        published_by_id=user.pk if user else None,
+        reason=reason,
+        restores=restores,
+        versions=plan.numbers,
+        changes=plan.changes,
+        content=plan.content,
+        digest=release_format.digest_of(plan.content),
+    )
+    Rule.objects.filter(slug__in=plan.changes.keys() - plan.versions.keys()).update(live=None)
+    arriving = {slug: plan.versions[slug] for slug in plan.changes.keys() & plan.versions.keys()}
+    # Someone may have deleted a class while only a draft or an old version named it.
+    codes = {version.definition["data_class"] for version in arriving.values()}
+    DataClass.objects.bulk_create([DataClass(code, code) for code in codes], ignore_conflicts=True)
+    for slug, version in arriving.items():
+        Rule.objects.filter(slug=slug).update(live=version, **version.headline)
+    plans.settle(plan.incoming)
+    before, after = ({slug: pair[side] for slug, pair in plan.changes.items()} for side in (0, 1))
+    changelog.record(user, release, "rolled back" if restores else "published", reason, before, after)
+    return release
 
 
 def _inputs() -> object:

@@ -8,15 +8,14 @@ from django.utils.translation import gettext as _
 from msgspec.structs import replace
 
 from masking.errors import RuleError
-from masking.matching.overlaps import resolve
 from masking.matching.ruleset import Ruleset
 from masking.packs.samples import parse_sample
 from masking.packs.templates import expand
 from masking.placeholders import in_namespace
 from masking.rule import CREDENTIAL
-from masking.text.view import View
 from rules.authoring import wording
 from rules.authoring.drafts import Content
+from rules.common.credentials import CredentialTyped, Guard
 from rules.inventory.models.data_class import REFUSED_BY_PROTOCOL
 from rules.models import Origin, Rule
 
@@ -30,22 +29,19 @@ SAMPLE_FIELDS: dict[str, str] = {Origin.SYNTHETIC: "samples", Origin.AUTHORISED:
 Problem = tuple[str, str]  # A field, and how to fix it.
 
 
-def problems(content: Content, live: Ruleset, trusted: Collection[str]) -> list[Problem]:
+def problems(content: Content, guard: Guard, trusted: Collection[str]) -> list[Problem]:
     """`trusted` samples were checked when they were stored, or come from the package."""
     if found := list(_in_fields(content)):
         return found
-    if credentials_in(content.rule.description, live):  # The change log would keep it for good.
-        return [("description", _("This holds a credential. Take it out, and rotate it if it is real."))]
+    if any(guard.secrets_in(content.rule.terms)):  # The change log sees only a short list's terms.
+        return [("terms", str(CredentialTyped()))]
     rule = replace(content.rule, samples=())
     try:
         own = Ruleset([rule])
     except RuleError as error:
         return [(error.field, wording.advice(error))]
-    guard = live
-    if rule.data_class == CREDENTIAL and any(text not in trusted for _origin, text in content.samples):
-        guard = Ruleset(
-            [*own.rules, *(r for r in guard.rules if r.data_class == CREDENTIAL and r.id != rule.id)]
-        )
+    if rule.data_class == CREDENTIAL:
+        guard = guard.with_rules(own)
     for origin, texts in (Origin.SYNTHETIC, content.rule.samples), (Origin.AUTHORISED, content.authorised):
         for number, marked in enumerate(texts, 1):
             if marked not in trusted and (problem := _in_sample(marked, guard, rule.data_class)):
@@ -54,12 +50,6 @@ def problems(content: Content, live: Ruleset, trusted: Collection[str]) -> list[
                 if len(found) == MAX_PROBLEMS:
                     return found
     return found
-
-
-def credentials_in(text: str, ruleset: Ruleset) -> list[tuple[int, int]]:
-    view = View([(text,)])
-    found = resolve(view.data, ruleset.credentials(view))
-    return list(zip(*view.source_spans([c[0] for c in found], [c[1] for c in found]), strict=True))
 
 
 def _in_fields(content: Content) -> Iterator[Problem]:
@@ -88,7 +78,7 @@ def _in_fields(content: Content) -> Iterator[Problem]:
             yield field, _("Remove the null character.")
 
 
-def _in_sample(marked: str, guard: Ruleset, data_class: str) -> str:
+def _in_sample(marked: str, guard: Guard, data_class: str) -> str:
     if len(marked) > MAX_SAMPLE_LENGTH or len(expand(marked)) > MAX_SAMPLE_LENGTH:
         return _("Use at most %(limit)s characters.") % {"limit": MAX_SAMPLE_LENGTH}
     try:
@@ -97,12 +87,12 @@ def _in_sample(marked: str, guard: Ruleset, data_class: str) -> str:
         return wording.advice(error)
     if in_namespace(text):
         return _("It holds a placeholder, which could give away a mapping. Take it out.")
-    secrets = credentials_in(text, guard)
+    secrets = [*guard.secrets_in([text])]
+    if data_class == CREDENTIAL:
+        secrets += [text[start:end] for start, end in expected]
     typed = marked.replace("<<", "").replace(">>", "")
     # What a template generated is in the expanded text only.
-    if any(
-        text[start:end] in typed for start, end in secrets + (expected if data_class == CREDENTIAL else [])
-    ):
+    if any(secret in typed for secret in secrets):
         message = _(
             "It holds a credential. Write a template such as %(template)s instead. Rotate a real one."
         )

@@ -1,1 +1,1 @@
-"""What every app shares: admin base classes, the change log, roles, tables and charts."""
+"""What every app shares: admin base classes, the change log, the second person, roles, tables and charts."""

@@ -1,41 +1,56 @@
-"""Building blocks for admin pages beyond add and change: routing, permissions, and asking for a reason."""
+"""The base classes of every admin in the project, and the helpers that their pages use."""
 
 import inspect
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial, wraps
 from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.utils import quote, unquote
+from django.contrib.admin.views.main import SEARCH_VAR
 from django.core.exceptions import ValidationError
-from django.db.models import Model
-from django.http import Http404, HttpRequest, HttpResponse
+from django.db.models import Model, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
-from masking.matching.ruleset import Ruleset
-from masking.packs.loader import builtin_rules
-from masking.rule import CREDENTIAL
-from rules.authoring.validation import credentials_in
-from rules.common.access import require
+from rules.common import changelog
+from rules.common.access import require_permission
+from rules.common.credentials import CredentialTyped, Guard, holds_credential
 from rules.common.errors import Refused, ReleaseError
-from rules.releases import live
+from rules.common.pages import binding, double_click, expiry
+from rules.common.pages.links import without_closed_links
 
 PageView = TypeVar("PageView", bound=Callable[..., HttpResponse])
+MAX_SEARCH_LENGTH = 1000
 
 
-def page(name: str, permission: str, *, detail: bool = True) -> Callable[[PageView], PageView]:
+@dataclass(frozen=True)
+class Route:
+    name: str
+    permission: str
+    detail: bool
+    keep: expiry.Keep | None
+
+
+def page(
+    name: str, permission: str, *, detail: bool = True, keep: expiry.Keep | None = None
+) -> Callable[[PageView], PageView]:
     """Serves a method of a PagesAdmin as `admin:<app>_<model>_<name>`, to holders of `permission`.
 
-    The method takes the request and, unless `detail` is false, the object.
+    The method takes the request and, unless `detail` is false, the object. A search can outlast an expired
+    session: `keep` turns its POST into JSON that is safe to store, and the method gets that last.
     """
 
     def mark(view: PageView) -> PageView:
-        view.route = (name, permission, detail)  # type: ignore[attr-defined]
+        view.route = Route(name, permission, detail, keep)  # type: ignore[attr-defined]
         return view
 
     return mark
@@ -54,16 +69,6 @@ class ReasonForm(forms.Form):
         help_text=_("Kept in the change log for good, so leave out personal data."),
     )
 
-    def clean_reason(self) -> str:
-        reason: str = self.cleaned_data["reason"]
-        try:
-            ruleset = live.current().ruleset
-        except ReleaseError:  # A damaged release must not stop the publish that replaces it.
-            ruleset = Ruleset([rule for rule in builtin_rules() if rule.data_class == CREDENTIAL])
-        if credentials_in(reason, ruleset):
-            raise ValidationError(_("This holds a credential. Take it out, and rotate it if it is real."))
-        return reason
-
 
 class OptionalReasonForm(ReasonForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -72,23 +77,78 @@ class OptionalReasonForm(ReasonForm):
 
 
 class PagesAdmin(admin.ModelAdmin):
+    """Serves the methods marked with `page`, and puts the safeguards of rules.common.pages on every page."""
+
+    @property
+    def urls(self) -> list[URLPattern]:
+        urls = self.get_urls()
+        if self.search_fields:
+            find = Route("find", "", detail=False, keep=self._search_query)
+            urls.insert(0, self._url(find, self._find))
+        for url in urls:
+            url.callback = _safeguarded(url.callback)
+        return urls
+
     def get_urls(self) -> list[URLPattern]:
-        urls = []
-        for method, view in inspect.getmembers(type(self), lambda member: hasattr(member, "route")):
-            name, permission, detail = view.route
-            urls.append(
-                path(
-                    f"<path:object_id>/{name}/" if detail else f"{name}/",
-                    self.admin_site.admin_view(self.guarded(getattr(self, method), permission)),
-                    name=f"{self.opts.app_label}_{self.opts.model_name}_{name}",
-                )
-            )
+        marked = inspect.getmembers(type(self), lambda member: hasattr(member, "route"))
+        urls = [self._url(view.route, getattr(self, method)) for method, view in marked]
         own = {url.name for url in urls}  # A page may stand in for a stock one, such as "change".
         return urls + [url for url in super().get_urls() if url.name not in own]
+
+    def _url(self, route: Route, view: Callable[..., HttpResponse]) -> URLPattern:
+        return path(
+            f"<path:object_id>/{route.name}/" if route.detail else f"{route.name}/",
+            self.admin_site.admin_view(self.guarded(view, route.permission, route.keep)),
+            name=f"{self.opts.app_label}_{self.opts.model_name}_{route.name}",
+        )
+
+    def guarded(
+        self, view: Callable[..., HttpResponse], permission: str, keep: expiry.Keep | None = None
+    ) -> Callable[..., HttpResponse]:
+        def guarded(request: HttpRequest, object_id: str | None = None) -> HttpResponse:
+            if permission:
+                require_permission(request.user, permission)
+            arguments = [self.get_object(request, unquote(object_id))] if object_id else []
+            if None in arguments:
+                raise Http404
+            if keep:
+                arguments.append(expiry.kept(request, keep))
+            try:
+                return view(request, *arguments)
+            except ReleaseError:
+                messages.error(
+                    request, _("There is no release that can be read. An approver must publish one.")
+                )
+                return redirect("admin:index")
+
+        vars(guarded).update(permission=permission, keep=keep)
+        return guarded
+
+    def clean_search(self, term: str) -> str:
+        """A subclass can make a secret harmless here, before the term is checked and put in the URL."""
+        return term
+
+    def _search_query(self, request: HttpRequest) -> str | bool:
+        """The search box posts, and only a term that holds no credential becomes a query string."""
+        term = self.clean_search(request.POST.get(SEARCH_VAR, "")[:MAX_SEARCH_LENGTH])
+        query = QueryDict(request.POST.get("filters", "")[:MAX_SEARCH_LENGTH], mutable=True)
+        query[SEARCH_VAR] = term
+        return not holds_credential(term) and query.urlencode()
+
+    def _find(self, request: HttpRequest, query: str | bool | None) -> HttpResponse:
+        if query is False:
+            messages.error(
+                request, _("That is a credential, so no search was made. Rotate it if it is real.")
+            )
+        return redirect(url_of(self.model, "changelist") + (f"?{query}" if query else ""))
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         _refuse_null(*(value for _name, values in request.GET.lists() for value in values))
         return super().get_changelist_instance(request)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        title = {"title": capfirst(self.opts.verbose_name_plural)}
+        return super().changelist_view(request, title | (extra_context or {}))
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
         _refuse_null(object_id)
@@ -101,22 +161,6 @@ class PagesAdmin(admin.ModelAdmin):
         except ValidationError:  # The stock admin would put it in a query unchecked.
             raise Http404 from None
         return super().response_action(request, *args, **kwargs)
-
-    def guarded(self, view: Callable[..., HttpResponse], permission: str) -> Callable[..., HttpResponse]:
-        def guarded(request: HttpRequest, object_id: str | None = None) -> HttpResponse:
-            require(request.user.has_perm(permission))
-            objects = [self.get_object(request, unquote(object_id))] if object_id else []
-            if None in objects:
-                raise Http404
-            try:
-                return view(request, *objects)
-            except ReleaseError:
-                messages.error(
-                    request, _("There is no release that can be read. An approver must publish one.")
-                )
-                return redirect("admin:index")
-
-        return guarded
 
     def render(self, request: HttpRequest, template: str, title: object, **context: Any) -> TemplateResponse:
         """For templates that extend rules/page.html. Pass `original` to put an object in the breadcrumbs."""
@@ -132,6 +176,7 @@ class PagesAdmin(admin.ModelAdmin):
         title: object,
         act: Callable[..., object],
         done: object,
+        shown: object = None,
         button: object = _("Confirm"),
         explanation: object = "",
         back: str = "",
@@ -142,16 +187,19 @@ class PagesAdmin(admin.ModelAdmin):
     ) -> HttpResponse:
         """Asks for a reason, then calls `act(reason=...)`, with any other fields of `form_class`.
 
-        If `act` raises Refused or ValidationError, the form shows why. Otherwise `done` is shown on `back`,
+        `shown` is the facts that the page lists, as JSON. If they have changed when the form comes back, or
+        `act` raises Refused or ValidationError, the form shows why. Otherwise `done` is shown on `back`,
         which is the object's page unless given.
         """
         back = back or (url_of(obj) if obj else url_of(self.model, "changelist"))
         form = form_class(*posted(request), initial=initial)
+        if shown is not None:
+            binding.bind(form, shown)
         if form.is_valid() and attempt(form, lambda: act(**form.cleaned_data)):
             messages.success(request, str(done))
             return redirect(back)
-        shown = {"original": obj, "form": form, "button": button, "explanation": explanation, "back": back}
-        return self.render(request, template, title, **shown, **context)
+        context |= {"original": obj, "form": form, "button": button, "explanation": explanation, "back": back}
+        return self.render(request, template, title, **context)
 
 
 class ReadOnlyAdmin(PagesAdmin):
@@ -167,11 +215,74 @@ class ReadOnlyAdmin(PagesAdmin):
         return False
 
 
-class WorkflowAdmin(ReadOnlyAdmin):
-    def changelist_view(
-        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
-    ) -> HttpResponse:
-        return super().changelist_view(request, {"title": capfirst(self.opts.verbose_name_plural)})
+class LoggedAdmin(PagesAdmin):
+    """The stock forms, with each addition, edit and deletion in the change log."""
+
+    actions = None
+
+    def get_form(
+        self, request: HttpRequest, obj: Model | None = None, change: bool = False, **kw: Any
+    ) -> Any:
+        form_class = super().get_form(request, obj, change, **kw)
+        return type(form_class.__name__, (_RefusesCredentials, form_class), {})
+
+    def logged_value(self, name: str, value: Any) -> Any:
+        if isinstance(value, QuerySet | list):
+            return sorted(map(str, value))
+        return str(value) if isinstance(value, Model) else value
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        if names := _changed(form):
+            before = {name: self.logged_value(name, _initial(form, name)) for name in names}
+            after = {name: self.logged_value(name, form.cleaned_data[name]) for name in names}
+            action = gettext_noop("edited") if change else gettext_noop("added")
+            changelog.record(request.user, form.instance, action, "", before if change else None, after)
+
+    def delete_model(self, request: HttpRequest, obj: Model) -> None:
+        changelog.record(request.user, obj, gettext_noop("deleted"))
+        super().delete_model(request, obj)
+
+
+class _RefusesCredentials(forms.BaseForm):
+    """The stock admin saves before it logs, and has no way to show a refusal by then."""
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.is_bound:
+            typed = [self.cleaned_data.get(name) for name in _changed(self)]
+            if found := [*Guard().secrets_in(text for text in typed if isinstance(text, str))]:
+                _show(self, CredentialTyped(found))
+
+
+def _changed(form: forms.BaseForm) -> list[str]:
+    return [
+        name for name in form.changed_data if not isinstance(form.fields[name].widget, forms.PasswordInput)
+    ]
+
+
+def _initial(form: forms.BaseForm, name: str) -> Any:
+    field, value = form.fields[name], form[name].initial
+    return field.to_python(value) if type(field) is forms.ModelChoiceField else value
+
+
+def _safeguarded(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    @wraps(view)
+    def safeguarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        run, keep = partial(view, request, *args, **kwargs), getattr(view, "keep", None)
+        is_post, is_signed_in = request.method == "POST", request.user.is_authenticated
+        if is_post and not is_signed_in:
+            expiry.on_signed_out_post(request, keep)
+        response = double_click.once(request, run) if is_post and is_signed_in and not keep else run()
+        if isinstance(response, TemplateResponse):
+            response.add_post_render_callback(partial(_drop_closed_links, request))
+        return response
+
+    return safeguarded
+
+
+def _drop_closed_links(request: HttpRequest, response: HttpResponse) -> None:
+    response.content = without_closed_links(request, response.text)
 
 
 def _refuse_null(*values: str) -> None:
@@ -190,7 +301,14 @@ def attempt(form: forms.BaseForm, step: Callable[[], object]) -> bool:
     try:
         step()
     except (Refused, ValidationError) as refusal:
-        field = getattr(refusal, "field", None)
-        form.add_error(field if field in form.fields else None, ValidationError(refusal.messages))
+        _show(form, refusal)
         return False
     return True
+
+
+def _show(form: forms.BaseForm, refusal: Refused | ValidationError) -> None:
+    names = [getattr(refusal, "field", None)]
+    if isinstance(refusal, CredentialTyped):
+        names = [name for name, value in form.cleaned_data.items() if refusal.holds(str(value))]
+    for name in [name for name in names if name in form.fields] or [None]:
+        form.add_error(name, ValidationError(refusal.messages))

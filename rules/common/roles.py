@@ -1,26 +1,48 @@
-"""The three groups. Each app grants them its own permissions."""
+"""The three roles. Each is a group, which administrators are free to rename, change or delete."""
 
 from typing import Any
 
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate
+from django.utils.translation import gettext, gettext_noop
 
-RULE_OWNER = "Rule owner"
-APPROVER = "Approver"
-COMPLIANCE = "Compliance"
+RULE_OWNER = gettext_noop("Rule owner")
+APPROVER = gettext_noop("Approver")
+COMPLIANCE = gettext_noop("Compliance")
+
+# Apps import this module before the models are loaded, so its functions look them up.
 
 
 def grant_after_migrate(app_config: AppConfig, grants: dict[str, list[str]]) -> None:
-    def grant(using: str, **_: Any) -> None:
-        from django.contrib.auth.management import create_permissions
-        from django.contrib.auth.models import Group, Permission
+    """Gives each role these permissions of the app, once. One that is taken away later stays away."""
 
-        # Django's own receiver may run after this one.
-        create_permissions(app_config, verbosity=0, using=using)
-        own = Permission.objects.using(using).filter(content_type__app_label=app_config.label)
-        by_codename = {permission.codename: permission for permission in own}
+    def grant(using: str, **kwargs: Any) -> None:
+        from django.contrib.auth.management import create_permissions
+
+        try:
+            kwargs.get("apps", apps).get_model("rules.Role")
+        except LookupError:  # Only some of the migrations were applied.
+            return
+        create_permissions(app_config, verbosity=0, using=using)  # Django's own receiver may run later.
         for name, codenames in grants.items():
-            group, _created = Group.objects.using(using).get_or_create(name=name)
-            group.permissions.add(*(by_codename[codename] for codename in codenames))
+            apps.get_model("rules.Role").offer(name, app_config.label, codenames)
 
     post_migrate.connect(grant, sender=app_config, weak=False, dispatch_uid=f"grant-{app_config.label}")
+
+
+def group_of(role: str) -> Any:
+    """The role's group, whatever it is called now, or None if it was deleted."""
+    return apps.get_model("auth.Group").objects.filter(role=role).first()
+
+
+def label(group_name: str) -> str:
+    return gettext(group_name) if group_name in (RULE_OWNER, APPROVER, COMPLIANCE) else group_name
+
+
+def holding(permission: str) -> list[str]:
+    """The names of the groups that have a permission, in the reader's language."""
+    app_label, _dot, codename = permission.partition(".")
+    groups = apps.get_model("auth.Group").objects.filter(
+        permissions__content_type__app_label=app_label, permissions__codename=codename
+    )
+    return [label(name) for name in groups.order_by("name").values_list("name", flat=True)]

@@ -1,5 +1,6 @@
 from rules.models.change import Change
 from rules.models.counts import DailyCount, Evaluation, ShadowRun
+from rules.models.people import LastSubmission, Role
 from rules.models.release import Release
 from rules.models.rule import Bench, Rule, RuleVersion, State
 from rules.models.sample import Origin, Sample
@@ -9,8 +10,10 @@ __all__ = [
     "Change",
     "DailyCount",
     "Evaluation",
+    "LastSubmission",
     "Origin",
     "Release",
+    "Role",
     "Rule",
     "RuleVersion",
     "Sample",

@@ -9,6 +9,7 @@ from masking.rule import RuleSpec
 
 Definition = dict[str, Any]
 
+PATTERN_FIELDS = {"pattern", "fragments", "exceptions"}
 _KEPT_ELSEWHERE = {"id", "version", "owner", "samples"}
 _LOGGED_TERMS = 50
 

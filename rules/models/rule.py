@@ -24,6 +24,7 @@ class State(models.TextChoices):
     SUBMITTED = "submitted", _("Submitted")
     APPROVED = "approved", _("Approved")
     REJECTED = "rejected", _("Rejected")
+    WITHDRAWN = "withdrawn", _("Withdrawn")
 
 
 class Rule(models.Model):
@@ -62,13 +63,13 @@ class RuleVersion(models.Model):
     rule = models.ForeignKey(Rule, models.CASCADE, related_name="versions", verbose_name=_("rule"))
     number = models.PositiveIntegerField(_("version"))
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.DRAFT)
-    definition = models.JSONField()  # See rules.definitions.
+    definition = models.JSONField()  # See rules.models.definitions.
     retires = models.BooleanField(default=False)
     from_package = models.BooleanField(default=False)  # Its content is as the package shipped it.
     samples = models.ManyToManyField(Sample, related_name="versions")
     authors = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+", verbose_name=_("authors"))
-    edited_at = models.DateTimeField(_("edited"), default=timezone.now)
-    results = models.JSONField(default=dict)  # Offsets, never text. See rules.evaluation.Result.
+    edited_at = models.DateTimeField(_("last edited"), default=timezone.now)
+    results = models.JSONField(default=dict)  # Offsets, never text. See evaluation.StoredResult.
     reason = models.TextField(_("why"), blank=True)
     digest = models.CharField(_("digest"), max_length=64, blank=True)  # Set on submission.
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
@@ -103,6 +104,9 @@ class RuleVersion(models.Model):
     def headline(self) -> dict[str, str]:
         """The fields that a rule copies from its live version, for lists and searches."""
         return {name: self.definition[name] for name in ("data_class", "description")}
+
+    def author_ids(self) -> list[int]:
+        return list(self.authors.values_list("pk", flat=True))
 
     def is_unchanged(self) -> bool:
         """Whether the database still holds this version as it was when it was read."""

@@ -3,9 +3,10 @@
 import threading
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from django.db import connection, transaction
 from django.db.models import F
@@ -13,8 +14,8 @@ from django.utils import timezone
 
 from masking.errors import Blocked
 from masking.mask import Masked
-from rules.authoring import erasure
-from rules.models import DailyCount, ShadowRun
+from masking.rule import Action
+from rules.models import DailyCount, ShadowRun, sqlite_log
 from rules.releases.live import LiveRelease
 
 # Between two flushes, shadow runs get this much text and CPU. Requests beyond it are counted as skipped.
@@ -24,6 +25,17 @@ SHADOW_SECONDS = 0.015
 
 Messages = Sequence[Sequence[str]]
 CountKey = tuple[str, str, str]  # Entry point, rule ID, data class.
+
+
+class CountedHit(Protocol):
+    @property
+    def rule_id(self) -> str: ...
+    @property
+    def data_class(self) -> str: ...
+    @property
+    def action(self) -> str: ...
+    @property
+    def count(self) -> int: ...
 
 
 @dataclass(repr=False)
@@ -38,6 +50,16 @@ class _Batch:
 _lock = threading.Lock()
 _batch = _Batch()
 _seconds_left = 0.0
+
+
+def add(release: LiveRelease, entry_point: str, messages: Messages, hits: Iterable[CountedHit]) -> None:
+    """Takes one request's hits as its audit row has them, so that the two can't disagree."""
+    with suppress(Exception), _lock:  # Statistics never fail a request.
+        for hit in hits:
+            counter = _batch.exposed if hit.action == Action.NOT_ONBOARDED else _batch.hits
+            counter[entry_point, hit.rule_id, hit.data_class] += hit.count
+        if release.shadows:
+            _hand_over(release, messages)
 
 
 def record(release: LiveRelease, entry_point: str, messages: Messages, outcome: Masked | Blocked) -> None:
@@ -82,7 +104,7 @@ def flush() -> None:
             for run_id, counts in batch.shadow.items():
                 _batch.shadow[run_id].update(counts)
         raise
-    erasure.empty_log()
+    sqlite_log.truncate_if_due()
 
 
 def _run_shadows(batch: _Batch) -> None:

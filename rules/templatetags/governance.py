@@ -2,13 +2,17 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django import template
+from django.contrib.admin.views.main import SEARCH_VAR, ChangeList
 from django.contrib.auth.models import User
 from django.utils.html import format_html, format_html_join
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from rules.authoring import builtin, packs
-from rules.common import admin, home
+from rules.common import access, admin, home
+from rules.common.pages import links
+from rules.inventory.models import DataClass
 from rules.models import Release, RuleVersion, State
 
 register = template.Library()
@@ -17,12 +21,36 @@ register.filter(admin.url_of)
 
 @register.simple_tag(takes_context=True)
 def home_page(context: template.RequestContext) -> dict[str, Any]:
-    items = home.items(context.request)
+    items = [item for item in home.items(context.request) if links.may_open(context.request, item.url)]
     return {
         "waiting": [item for item in items if not item.attention],
         "attention": [item for item in items if item.attention],
         "release": Release.objects.defer("content", "changes").first(),
     }
+
+
+@register.simple_tag(takes_context=True)
+def class_name(context: template.Context, code: str) -> str:
+    """A data class in words. The names are read once for each page."""
+    page = context.dicts[0]
+    if "class names" not in page:
+        page["class names"] = DataClass.names()
+    return page["class names"].get(code, code)  # type: ignore[no-any-return, attr-defined]
+
+
+@register.simple_tag(takes_context=True)
+def who_may_open(context: template.RequestContext) -> str:
+    """For the 403 page, when the view gave no reason."""
+    match = context.request.resolver_match
+    permission = links.permission_for(match) if match else ""
+    if permission and not context.request.user.has_perm(permission):
+        return access.who_can(permission)
+    return _("This step is not open to you here. It may be somebody else's, or one that nobody can take.")
+
+
+@register.filter
+def search_filters(changelist: ChangeList) -> str:
+    return changelist.get_query_string({SEARCH_VAR: None}).removeprefix("?")
 
 
 @register.filter
@@ -70,3 +98,12 @@ def highlight(text: str, spans: Iterable[Sequence[Any]]) -> SafeString:
         pieces.append((text[position:start], "".join(label), text[start:end]))
         position = end
     return format_html("{}{}", format_html_join("", '{}<mark title="{}">{}</mark>', pieces), text[position:])
+
+
+@register.simple_tag(takes_context=True)
+def previous_page(context: template.Context) -> str:
+    """The page of ours that led to an error page. A 500 page is rendered without its request."""
+    request = context.get("request")
+    url = request.headers.get("Referer", "") if request else ""
+    is_ours = request and url and url_has_allowed_host_and_scheme(url, request.headers.get("Host"))
+    return url if is_ours else ""

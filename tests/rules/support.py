@@ -1,5 +1,7 @@
 """Rules and shortcuts that the governance tests share."""
 
+import html
+import re
 import secrets
 
 from django.db import connection
@@ -89,3 +91,15 @@ def found(text):
 
 def served():
     return {rule.id: rule.version for rule in live.refresh(None).ruleset.rules}
+
+
+def hidden_fields(page):
+    inputs = re.findall(r'<input type="hidden" name="([^"]+)" value="([^"]*)"', page.text)
+    return {
+        name: html.unescape(value) for name, value in inputs if name not in ("csrfmiddlewaretoken", "next")
+    }
+
+
+def confirm(client, url, follow=False, **fields):
+    """Opens a confirmation page and sends its form, as a browser would."""
+    return client.post(url, hidden_fields(client.get(url)) | fields, follow=follow)

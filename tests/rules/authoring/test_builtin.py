@@ -26,9 +26,11 @@ def edit_phone(team, step):
 
 
 def test_a_restart_writes_nothing(team, django_assert_max_num_queries):
-    with django_assert_max_num_queries(4) as queries:
+    with django_assert_max_num_queries(8) as queries:
         builtin.install()
-    assert all(query["sql"].startswith("SELECT") for query in queries.captured_queries)
+    assert not any(
+        query["sql"].startswith(("INSERT", "UPDATE", "DELETE")) for query in queries.captured_queries
+    )
 
 
 def test_an_unedited_rule_follows_the_package_with_a_log_entry(team, ship):

@@ -18,7 +18,7 @@ from tests.rules.support import FORM, MEMBER, PHONE, TOKEN, approved, draft, pub
 def assert_cannot_approve(user, version):
     version.refresh_from_db()
     page = user.client.post(url_of(version), {"digest": version.digest})
-    assert "a second person must approve" in page.text
+    assert "someone else must be the second person" in page.text
     publishing.publish(None, "anything")
     assert "member" not in served()
 

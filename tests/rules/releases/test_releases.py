@@ -7,13 +7,13 @@ from django.db import connection
 
 from masking.matching.compiler import VALIDATORS
 from masking.rule import Action
-from rules.authoring import approval, builtin, plans, publishing
+from rules.authoring import approval, builtin, publishing
 from rules.common.admin import url_of
 from rules.common.errors import Refused, ReleaseError
 from rules.inventory.models import EntryPoint
 from rules.models import Release, Rule
 from rules.models.permanent import Immutable
-from rules.releases import live
+from rules.releases import live, plans
 from tests.rules.support import PHONE, TOKEN, approved, found, lettered, overwrite, published, served
 
 

@@ -1,17 +1,11 @@
-"""What a release would hold, and the one place that writes a release."""
+"""What a release would hold, before it is checked and stored."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from masking.matching.ruleset import Ruleset
 from masking.rule import RuleSpec
-from rules.common import changelog
-from rules.common.access import Actor
-from rules.common.errors import ReleaseError
-from rules.inventory.models import DataClass
-from rules.inventory.snapshot import snapshot
 from rules.models import Release, Rule, RuleVersion, ShadowRun
 from rules.releases import release_format
 from rules.releases.policy import EntryPolicy
@@ -63,39 +57,6 @@ def plan_with(
     incoming = tuple(incoming)
     versions = live_versions() | {version.rule.slug: version for version in incoming}
     return Plan(base, {slug: v for slug, v in versions.items() if not v.retires}, entry_points, incoming)
-
-
-def classifications_of(release: Release | None) -> Mapping[str, EntryPolicy]:
-    """What a rollback or an upgrade carries over. The inventory stands in if the release can't be read."""
-    if release:
-        with suppress(ReleaseError):
-            return release_format.entry_points_of(release)
-    return snapshot()
-
-
-def store(plan: Plan, user: Actor | None, reason: str, restores: int | None = None) -> Release:
-    """Call it under `exclusive()`, with a plan that compiles and whose base is still live."""
-    release = Release.objects.create(
-        number=plan.base.number + 1 if plan.base else 1,
-        published_by_id=user.pk if user else None,
-        reason=reason,
-        restores=restores,
-        versions=plan.numbers,
-        changes=plan.changes,
-        content=plan.content,
-        digest=release_format.digest_of(plan.content),
-    )
-    Rule.objects.filter(slug__in=plan.changes.keys() - plan.versions.keys()).update(live=None)
-    arriving = {slug: plan.versions[slug] for slug in plan.changes.keys() & plan.versions.keys()}
-    # Someone may have deleted a class while only a draft or an old version named it.
-    codes = {version.definition["data_class"] for version in arriving.values()}
-    DataClass.objects.bulk_create([DataClass(code, code) for code in codes], ignore_conflicts=True)
-    for slug, version in arriving.items():
-        Rule.objects.filter(slug=slug).update(live=version, **version.headline)
-    settle(plan.incoming)
-    before, after = ({slug: pair[side] for slug, pair in plan.changes.items()} for side in (0, 1))
-    changelog.record(user, release, "rolled back" if restores else "published", reason, before, after)
-    return release
 
 
 def settle(versions: Iterable[RuleVersion]) -> None:
