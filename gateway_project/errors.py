@@ -11,6 +11,13 @@ class ErrorKind(NamedTuple):
 
 CATALOGUE = {
     "invalid_json": ErrorKind(400, "The body must be one JSON object, in UTF-8."),
+    "context_length_exceeded": ErrorKind(
+        400, "The request is too long for the model's context window. Shorten it, or lower the output limit."
+    ),
+    "upstream_content_filter": ErrorKind(400, "The model provider's content filter refused it. Reword it."),
+    "upstream_option_rejected": ErrorKind(
+        400, "The model provider rejected an option. Check the request's, and those in UPSTREAM_EXTRA_BODY."
+    ),
     "invalid_api_key": ErrorKind(401, "Send a valid gateway key or token as 'Authorization: Bearer ...'."),
     "credential_detected": ErrorKind(
         403,
@@ -19,8 +26,15 @@ CATALOGUE = {
     ),
     "data_class_blocked": ErrorKind(403, "The request holds data that this entry point blocks. Remove it."),
     "entry_point_closed": ErrorKind(403, "This caller's entry point is unknown or switched off."),
+    "provider_not_allowed": ErrorKind(
+        403,
+        "This entry point may not use any provider that serves this model. "
+        "Have compliance allow one under Inventory > Entry points, and an approver publish it.",
+    ),
     "ticket_not_owned": ErrorKind(403, "Send X-Ticket-ID with an ID that the token's tickets claim holds."),
-    "not_found": ErrorKind(404, "No such endpoint. Use POST /v1/chat/completions or GET /v1/models."),
+    "not_found": ErrorKind(
+        404, "No such endpoint. Use POST /v1/chat/completions, POST /v1/responses or GET /v1/models."
+    ),
     "method_not_allowed": ErrorKind(405, "This endpoint does not take that method."),
     "request_timeout": ErrorKind(408, "The request arrived too slowly. Send it again.", retry=True),
     "request_too_large": ErrorKind(413, "The request is too large. Send at most 1 MiB and 1,000 messages."),
@@ -30,6 +44,11 @@ CATALOGUE = {
     "invalid_request": ErrorKind(422, "A field is missing, or has a value that the gateway does not accept."),
     "unsupported_field": ErrorKind(422, "The request has a field that the gateway can't scan. Remove it."),
     "model_not_allowed": ErrorKind(422, "That model is not allowed. GET /v1/models lists those that are."),
+    "tool_not_allowed": ErrorKind(
+        422,
+        "This entry point does not list that tool. "
+        "Remove it, or have compliance list it under Inventory > Entry points.",
+    ),
     "streaming_disabled": ErrorKind(
         422, "Streaming is off. Remove 'stream', or ask the operator to set GATEWAY_STREAMING=true."
     ),
@@ -43,6 +62,12 @@ CATALOGUE = {
     "client_disconnected": ErrorKind(499, "The caller left before the reply."),
     "internal_error": ErrorKind(500, "The gateway failed. Give the operator the X-Request-ID.", retry=True),
     "upstream_error": ErrorKind(502, "The model provider reported an error.", retry=True),
+    "upstream_key_rejected": ErrorKind(
+        502, "The model provider rejected the gateway's key. Tell the operator."
+    ),
+    "upstream_quota_exhausted": ErrorKind(
+        502, "The gateway's quota or balance at the model provider is spent. Tell the operator."
+    ),
     "upstream_unreachable": ErrorKind(502, "The connection to the model provider failed.", retry=True),
     "upstream_address_refused": ErrorKind(
         502, "The provider's address is outside UPSTREAM_ALLOWED_NETWORKS."
@@ -52,6 +77,12 @@ CATALOGUE = {
     ),
     "upstream_reply_too_large": ErrorKind(502, "The model's reply is too large. Lower the output limit."),
     "upstream_tool_call": ErrorKind(502, "The model answered with a tool call. Ask it for text.", retry=True),
+    "tool_not_offered": ErrorKind(
+        502, "The model called a tool that was not offered. Try again.", retry=True
+    ),
+    "placeholder_in_tool_call": ErrorKind(
+        502, "The model put a personal value into a tool call. Give the tool a business ID to act on instead."
+    ),
     "upstream_refusal": ErrorKind(502, "The model refused to answer. Reword the request."),
     "upstream_reasoning_only": ErrorKind(
         502, "The model gave reasoning but no answer. Raise the output limit, or lower reasoning_effort."
@@ -63,7 +94,9 @@ CATALOGUE = {
     ),
     "placeholder_damaged": ErrorKind(502, "The model damaged a placeholder. Try again.", retry=True),
     "placeholder_truncated": ErrorKind(
-        502, "The output limit cut the reply inside a placeholder. Raise max_tokens or max_completion_tokens."
+        502,
+        "The output limit or a stop sequence cut the reply inside a placeholder. "
+        "Raise max_tokens, max_completion_tokens or max_output_tokens, or change 'stop'.",
     ),
     "rules_unavailable": ErrorKind(
         503, "The detection rules can't be loaded, so nothing was sent.", retry=True
@@ -94,7 +127,7 @@ class GatewayError(Exception):
         *,
         headers: dict[str, str] | None = None,
         retry: bool | None = None,
-        **extra: str | int | None,
+        **extra: str | int | list[dict[str, Any]] | None,
     ) -> None:
         super().__init__(code)
         kind = CATALOGUE[code]

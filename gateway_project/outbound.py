@@ -1,5 +1,6 @@
-"""All outbound HTTP: only the headers that we name, and no redirects, cookies, proxies or compression.
+"""All outbound HTTP: only the headers that we name, and no redirects, cookies or compression.
 
+A proxy is used only where one is passed in: the proxy variables of the environment are ignored.
 Library exceptions stop here, because the repr of one holds the request's key.
 """
 
@@ -17,6 +18,9 @@ from httpx_aiohttp import AiohttpTransport
 from gateway_project.environment import IPNetwork
 
 _LIBRARY_ERRORS = (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
+# How long an idle connection is reused. A call that meets the far end closing it fails, and can't safely be
+# sent again, so both are well under the shortest common default, gunicorn's 2 s. TLS makes a new one dearer.
+IDLE_SECONDS = {"http": 0.5, "https": 1.5}
 
 
 class OutboundError(Exception):
@@ -66,16 +70,26 @@ class Endpoint:
     """One fixed URL and its connections. Callers set their own deadline."""
 
     def __init__(
-        self, url: str, headers: dict[str, str], tls: ssl.SSLContext, networks: Sequence[IPNetwork] = ()
+        self,
+        url: str,
+        headers: dict[str, str],
+        tls: ssl.SSLContext,
+        networks: Sequence[IPNetwork] = (),
+        proxy: str = "",
     ) -> None:
+        """`networks` limits the addresses that we dial, which with a proxy are the proxy's."""
         self._url = httpx.URL(url)
         self._headers = httpx.Headers({"User-Agent": "pii-gateway", "Accept-Encoding": "identity", **headers})
         self._networks = networks
-        # A short keep-alive, so that we drop an idle connection before the far end does.
-        connector = aiohttp.TCPConnector(limit=0, ssl=tls, keepalive_timeout=4, socket_factory=self._socket)
+        idle = IDLE_SECONDS[self._url.scheme]
+        connector = aiohttp.TCPConnector(
+            limit=0, ssl=tls, keepalive_timeout=idle, socket_factory=self._socket
+        )
         session = aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
         # The transport alone: a client would only add the cookies, redirects and proxies that we refuse.
-        self._transport = AiohttpTransport(client=session, verify=tls)
+        self._transport = AiohttpTransport(
+            client=session, verify=tls, proxy=httpx.Proxy(proxy) if proxy else None
+        )
 
     def _socket(self, address_info: Any) -> socket.socket:
         # Checked here because an IP literal never reaches the resolver.
@@ -85,9 +99,10 @@ class Endpoint:
             raise _RefusedSocket
         return socket.socket(family, kind, protocol)
 
-    async def send(self, method: str, body: bytes = b"") -> Reply:
+    async def send(self, method: str, body: bytes = b"", connect_seconds: float | None = None) -> Reply:
         # As a stream, so that httpx leaves Host and Content-Length to aiohttp, which adds them anyway.
         request = httpx.Request(method, self._url, headers=self._headers, stream=httpx.ByteStream(body))
+        request.extensions["timeout"] = {"connect": connect_seconds}
         request.read()
         request.headers.encoding = "ascii"
         try:
@@ -133,14 +148,25 @@ async def fetch(url: str, limit: int, seconds: float, ca_bundle: str = "") -> by
         await endpoint.close()
 
 
-def url_scheme(url: str) -> str | None:
-    """None unless it is a URL that we can call."""
+def url_scheme(url: str, *, may_log_in: bool = False) -> str | None:
+    """None unless it is a URL that we can call. `may_log_in` allows a user and a password in it."""
     try:
         parsed = httpx.URL(url)
     except httpx.InvalidURL:
         return None
-    usable = parsed.host and not parsed.userinfo and " " not in url and 0 < (parsed.port or 1) < 65536
+    usable = (
+        parsed.host
+        and (may_log_in or not parsed.userinfo)
+        and " " not in url
+        and 0 < (parsed.port or 1) < 65536
+    )
     return parsed.scheme if usable and parsed.scheme in ("http", "https") else None
+
+
+def is_safe_url(url: str) -> bool:
+    """Whether we can call it, and nobody on the way can read the call: https, or plain http on loopback."""
+    scheme = url_scheme(url)
+    return scheme == "https" or (scheme == "http" and is_loopback(url))
 
 
 def is_loopback(url: str) -> bool:

@@ -5,14 +5,18 @@ from io import BytesIO
 
 from django.core.handlers.asgi import ASGIRequest
 
-from gateway_project.api.views import ChatCompletions, GatewayView, Models
+from gateway_project.api.views import ChatCompletions, GatewayView, Models, Responses
 from gateway_project.errors import GatewayError
 from gateway_project.logs import log_exception
 from gateway_project.pipeline.call import Call
 from gateway_project.server.exchange import Exchange
 from gateway_project.server.worker import Worker
 
-ROUTES: dict[str, type[GatewayView]] = {"/v1/chat/completions": ChatCompletions, "/v1/models": Models}
+ROUTES: dict[str, type[GatewayView]] = {
+    "/v1/chat/completions": ChatCompletions,
+    "/v1/responses": Responses,
+    "/v1/models": Models,
+}
 
 
 async def handle_api(worker: Worker, exchange: Exchange) -> None:

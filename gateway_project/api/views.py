@@ -11,10 +11,15 @@ from gateway_project.access import limits
 from gateway_project.access.authentication import CallerAuthentication, prepare
 from gateway_project.access.caller import Caller
 from gateway_project.access.permissions import CanReveal, EntryPointOpen, OwnsTicket
+from gateway_project.api.chat.replies import ChatWriter
+from gateway_project.api.chat.request import read_chat
+from gateway_project.api.responses.replies import ResponsesWriter
+from gateway_project.api.responses.request import read_responses
 from gateway_project.errors import GatewayError
 from gateway_project.pipeline import answer
 from gateway_project.pipeline.call import Call
 from gateway_project.pipeline.protect import allowed_models
+from gateway_project.pipeline.wire import WireFormat
 from rules.releases.live import LiveRelease
 from rules.releases.policy import EntryPolicy
 
@@ -43,6 +48,7 @@ class GatewayView(APIView):
         caller = request.auth
         assert isinstance(caller, Caller)
         self._record(caller)
+        self.call.exchange.sender = caller.share
         if self.release is None:
             raise GatewayError("rules_unavailable")
         self.check_permissions(request)
@@ -53,11 +59,15 @@ class GatewayView(APIView):
     def _record(self, caller: Caller) -> None:
         record = self.call.record
         record.caller, record.tenant, record.entry_point = caller.name, caller.tenant, caller.entry_point
+        record.key_id = caller.key_id
         record.subject_hash, record.ticket_hash = caller.subject_hash, caller.ticket_hash
         record.release = self.release.number if self.release else 0
 
 
-class ChatCompletions(GatewayView):
+class ModelView(GatewayView):
+    """A route that asks the model. Such routes differ only in their wire format."""
+
+    wire: WireFormat
     http_method_names = ["post"]
     permission_classes = [EntryPointOpen, OwnsTicket]
 
@@ -68,7 +78,15 @@ class ChatCompletions(GatewayView):
         # Not a gate: a caller without it gets the masked draft.
         reveal = CanReveal().has_permission(request, self)
         self.call.record.permission = "reveal" if reveal else "masked"
-        await answer.answer(self.call, release, self.policy, reveal)
+        await answer.answer(self.call, self.wire, release, self.policy, reveal)
+
+
+class ChatCompletions(ModelView):
+    wire = WireFormat(read_chat, ChatWriter)
+
+
+class Responses(ModelView):
+    wire = WireFormat(read_responses, ResponsesWriter)
 
 
 class Models(GatewayView):

@@ -2,20 +2,23 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
-from gateway_project.api.chat import replies
 from gateway_project.audit import metrics
 from gateway_project.audit.record import RequestRecord, new_request_id
 from gateway_project.audit.writer import AuditUnavailable
 from gateway_project.errors import GatewayError
 from gateway_project.logs import STDOUT, write_line
+from gateway_project.pipeline.wire import ReplyWriter
 from gateway_project.server.exchange import Exchange
 from gateway_project.server.worker import Worker
 from masking.rule import Action
+
+T = TypeVar("T")
 
 LAST_EVENT_SECONDS = 1
 
@@ -25,36 +28,43 @@ class Call:
         self.worker = worker
         self.exchange = exchange
         self.record = RequestRecord(new_request_id(), time.time())
+        self.has_sent_text = False
+        self._stream_writer: ReplyWriter | None = None
         self._began = time.perf_counter()
         self._has_row = False
 
+    def compute(self, size: int, function: Callable[..., T], *args: Any) -> Awaitable[T]:
+        """Runs CPU-bound work on `size` bytes of text when it is this caller's turn."""
+        return self.worker.turns.run(self.exchange.sender, size, function, *args)
+
     async def reply(self, body: dict[str, Any]) -> None:
         self.record.status = 200
-        await self._audit()
+        await self._last_audit()
         await self.exchange.respond(200, self._headers("application/json"), msgspec.json.encode(body))
 
-    async def open_stream(self) -> None:
+    async def open_stream(self, writer: ReplyWriter) -> None:
         self.record.status = 200
         await self._audit()
         # The second header keeps nginx from buffering.
         headers = self._headers("text/event-stream; charset=utf-8") | {"X-Accel-Buffering": "no"}
+        self._stream_writer = writer
         await self.exchange.start(200, headers)
 
     async def close_stream(self, last_events: bytes) -> None:
-        await self._audit()
+        await self._last_audit()
         await self.exchange.write(last_events, last=True)
 
     async def fail(self, error: GatewayError) -> None:
         self.exchange.stop_watching()
         self._note(error)
         try:
-            await self._audit()
+            await self._last_audit()
         except GatewayError as unaudited:
             self._note(error := unaudited)
-        if self.exchange.started:
+        if self._stream_writer:
             with suppress(TimeoutError):  # The failure may be that the caller has stopped reading.
                 async with asyncio.timeout(LAST_EVENT_SECONDS):
-                    await self.exchange.write(replies.event(error.body()), last=True)
+                    await self.exchange.write(self._stream_writer.error_events(error), last=True)
         else:
             headers = self._headers("application/json") | error.headers
             await self.exchange.respond(error.status, headers, msgspec.json.encode(error.body()))
@@ -79,7 +89,11 @@ class Call:
         self.record.error = error.code
         if not self.exchange.started:
             self.record.status = error.status
-            self.record.revealed = False
+            self.record.restored, self.record.revealed = {}, False
+
+    async def _last_audit(self) -> None:
+        self.record.revealed = bool(self.record.restored)
+        await self._audit()
 
     async def _audit(self) -> None:
         if not self.record.caller:

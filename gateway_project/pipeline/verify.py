@@ -1,134 +1,136 @@
-"""The model's answer, verified. A whole reply is read as a stream of one event, so both modes agree."""
+"""The model's answer, verified: its placeholders are this request's, and its tool calls are safe to run."""
 
+import re
+import secrets
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Struct
 
 from gateway_project.errors import GatewayError
+from gateway_project.pipeline.protect import Outgoing
+from gateway_project.pipeline.wire import Ending
+from gateway_project.providers.body import ProviderRequest
+from gateway_project.providers.prompt import ToolCall
+from gateway_project.providers.reply import ModelCall, ReplyReader
 from masking import errors
+from masking.compact import Expander
+from masking.placeholders import PLACEHOLDER
 from masking.restore import Restorer
 
-_STANDARD_REASONS = {
-    **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "stop_sequence"), "stop"),
-    **dict.fromkeys(("length", "max_tokens", "model_length", "model_context_window_exceeded"), "length"),
-    **dict.fromkeys(("content_filter", "sensitive"), "content_filter"),
-}
-_FAILED_REASONS = {
-    **dict.fromkeys(("tool_calls", "function_call"), "upstream_tool_call"),
-    **dict.fromkeys(("error", "network_error"), "upstream_error"),
-}
-_USAGE_COUNTS = ("prompt_tokens", "completion_tokens", "total_tokens")
+T = TypeVar("T")
+
 _PLACEHOLDER_CODES = {
     errors.UnknownPlaceholder: "placeholder_unknown",
     errors.DamagedPlaceholder: "placeholder_damaged",
     errors.TruncatedPlaceholder: "placeholder_truncated",
     errors.RestoredTooLarge: "upstream_reply_too_large",
 }
-
-
-# Fields that are not named here are dropped. Those typed Any are only tested for being set.
-class _Message(Struct):
-    role: Literal["assistant", ""] | None = None
-    content: str | None = None
-    tool_calls: Any = None
-    function_call: Any = None
-    refusal: Any = None
-    reasoning: Any = None
-    reasoning_content: Any = None
-
-
-class _Choice(Struct):
-    index: Literal[0] | None = None
-    message: _Message | None = None
-    delta: _Message | None = None
-    finish_reason: str | None = None
-    error: Any = None
-
-
-class _Event(Struct):
-    choices: list[_Choice] | None = None
-    usage: dict[str, Any] | None = None
-    error: Any = None
-
-
-_decode = msgspec.json.Decoder(_Event).decode
+_JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 
 
 class VerifiedReply:
-    def __init__(self, restorer: Restorer) -> None:
-        self.finish_reason: str | None = None
-        self.usage: dict[str, int] = {}
-        self._restorer = restorer
-        self._content_seen = self._answered = self._reasoned = self._refused = False
+    """One provider's reply. Each method returns only what is safe to send."""
 
-    def read_whole(self, body: bytes) -> str:
-        choice = self._parse(body)
-        if choice is None or choice.message is None:
-            raise GatewayError("upstream_invalid_reply")
-        # Complete JSON shows that the reply is whole, even from a provider that gives no reason.
-        return self._add(choice.message, choice.finish_reason or "stop") + self.finish()
+    def __init__(
+        self, outgoing: Outgoing, request: ProviderRequest, reader: ReplyReader, reveal: bool
+    ) -> None:
+        self._outgoing = outgoing
+        self._request = request
+        self._reader = reader
+        inside_json = outgoing.controls.answer_format in ("json_object", "json_schema")
+        self._restorer = Restorer(outgoing.vault, reveal=reveal, inside_json=inside_json)
+        self._expander = None if request.codes is None else Expander(request.codes)
+
+    @property
+    def restored(self) -> dict[str, int]:
+        """How many distinct values have been restored so far, by data class."""
+        return dict(self._restorer.restored)
+
+    def read_whole(self, body: bytes) -> Ending:
+        text = _verified(self._feed, self._reader.read_whole(body))
+        ending = self.finish()
+        return ending._replace(text=text + ending.text)
 
     def read_event(self, data: bytes) -> str:
-        """Returns the text that is safe to send so far."""
-        choice = self._parse(data)
-        if choice is None:
-            return ""
-        if choice.delta is None and choice.message and (choice.message.content or choice.message.tool_calls):
-            raise GatewayError("upstream_invalid_reply")
-        return self._add(choice.delta or _Message(), choice.finish_reason)
+        return _verified(self._feed, self._reader.read_event(data))
 
-    def finish(self) -> str:
-        """The final validation. Returns the text that was held back."""
-        if self.finish_reason is None:
-            raise GatewayError("upstream_incomplete")
-        if not self._answered:
-            if self._refused or self.finish_reason == "content_filter":
-                raise GatewayError("upstream_refusal")
-            if self._reasoned:
-                raise GatewayError("upstream_reasoning_only")
-            if self.finish_reason == "length":
-                raise GatewayError("output_limit_too_low")
-            if not self._content_seen:
-                raise GatewayError("upstream_invalid_reply")
-        return _verified(self._restorer.finish, cut_short=self.finish_reason == "length")
+    def finish(self) -> Ending:
+        reader = self._reader
+        text = _verified(self._finish_text, reader.finish())
+        calls = self._calls() if reader.calls or reader.finish_reason == "tool_calls" else []
+        return Ending(text, calls, "stop" if calls else reader.finish_reason, reader.usage)
 
-    def _parse(self, data: bytes) -> _Choice | None:
-        try:
-            event = _decode(data)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            raise GatewayError("upstream_invalid_reply") from None
-        choices = event.choices or []
-        if event.error or any(choice.error for choice in choices):
-            raise GatewayError("upstream_error", "The model provider reported an error inside HTTP 200.")
-        if len(choices) > 1 or (event.choices is None and event.usage is None):
-            raise GatewayError("upstream_invalid_reply")
-        for name in _USAGE_COUNTS:
-            # A count that is null or odd is left out, and costs nobody their draft.
-            if event.usage and type(count := event.usage.get(name)) is int and 0 <= count < 2**31:
-                self.usage[name] = count
-        return choices[0] if choices else None
-
-    def _add(self, message: _Message, reason: str | None) -> str:
-        if message.tool_calls or message.function_call:
+    def _feed(self, text: str) -> str:
+        if self._reader.calls and not self._outgoing.tools:
             raise GatewayError("upstream_tool_call")
-        if self.finish_reason and message.content:
+        if text and self._expander:
+            text = self._expander.feed(text)
+        return self._restorer.feed(text) if text else ""
+
+    def _finish_text(self, text: str) -> str:
+        text = self._feed(text)
+        cut_short = self._reader.finish_reason == "length" or self._request.has_stop
+        if self._expander:
+            text += self._restorer.feed(self._expander.finish(cut_short=cut_short))
+        return text + self._restorer.finish(cut_short=cut_short)
+
+    def _calls(self) -> list[ToolCall]:
+        if not self._outgoing.tools:
+            raise GatewayError("upstream_tool_call")
+        if self._reader.finish_reason == "length":
+            raise GatewayError("output_limit_too_low", "The output limit cut a tool call short. Raise it.")
+        if self._reader.finish_reason == "content_filter":
+            raise GatewayError("upstream_refusal")
+        if not self._reader.calls:
             raise GatewayError("upstream_invalid_reply")
-        reason = (reason or "").lower()
-        if reason in _STANDARD_REASONS:
-            self.finish_reason = self.finish_reason or _STANDARD_REASONS[reason]
-        elif reason:
-            raise GatewayError(_FAILED_REASONS.get(reason, "upstream_incomplete"))
-        self._content_seen |= message.content is not None
-        self._answered |= bool(message.content and not message.content.isspace())
-        self._reasoned |= bool(message.reasoning or message.reasoning_content)
-        self._refused |= bool(message.refusal)
-        return _verified(self._restorer.feed, message.content) if message.content else ""
+        return list(map(self._call, self._reader.calls))
+
+    def _call(self, call: ModelCall) -> ToolCall:
+        for_output = self._outgoing.tools.get(call.name)
+        if for_output is None:
+            raise GatewayError("tool_not_offered")
+        arguments = _plain_object("".join(call.argument_pieces))
+        if for_output:
+            arguments = _verified(lambda: self._restorer.restore_json(self._expanded(arguments)))
+        elif self._holds_placeholder(arguments):
+            raise GatewayError("placeholder_in_tool_call")
+        # An ID of our own, since nothing that the provider made up is reflected.
+        return ToolCall(f"call_{secrets.token_hex(12)}", call.name, arguments)
+
+    def _holds_placeholder(self, arguments: str) -> bool:
+        """Whole, damaged or unknown."""
+        try:
+            expanded = self._expanded(arguments)
+            Restorer(self._outgoing.vault, reveal=False).restore_json(expanded)
+        except errors.PlaceholderError:
+            return True
+        return PLACEHOLDER.search(expanded) is not None
+
+    def _expanded(self, text: str) -> str:
+        if self._request.codes is None:
+            return text
+        expander = Expander(self._request.codes)
+        return expander.feed(text) + expander.finish()
 
 
-def _verified(step: Callable[..., str], *args: Any, **kwargs: Any) -> str:
+def _plain_object(arguments: str) -> str:
+    """Without needless escapes, which could hide a placeholder from us and show it to the tool."""
+    arguments = arguments.strip() or "{}"
     try:
-        return step(*args, **kwargs)
+        msgspec.json.decode(arguments, type=dict[str, Any])
+    except (msgspec.DecodeError, RecursionError):
+        message = "The model's tool call has arguments that are no JSON object."
+        raise GatewayError("upstream_invalid_reply", message) from None
+    return _JSON_STRING.sub(_plain_string, arguments) if "\\" in arguments else arguments
+
+
+def _plain_string(literal: re.Match[str]) -> str:
+    return msgspec.json.encode(msgspec.json.decode(literal[0])).decode()
+
+
+def _verified(step: Callable[..., T], *args: Any) -> T:
+    try:
+        return step(*args)
     except errors.PlaceholderError as error:
         raise GatewayError(_PLACEHOLDER_CODES[type(error)]) from None

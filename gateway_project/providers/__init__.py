@@ -1,1 +1,1 @@
-"""The call to a model: its request body, replies, streams and errors."""
+"""The call to a model: each provider's request body, replies, streams and errors, and fail-over."""

@@ -4,6 +4,7 @@ import codecs
 from collections.abc import Iterator
 
 from gateway_project.errors import GatewayError
+from gateway_project.providers.failures import provider_error
 
 MAX_EVENT_BYTES = 1024 * 1024
 
@@ -42,10 +43,12 @@ class EventReader:
             self._data.append(value.removeprefix(b" "))
         elif name == b"event":
             self._name = value.strip()
+        elif name == b"error":  # llama.cpp's own field.
+            raise provider_error(value)
 
     def _end_event(self) -> bytes:
         if self._name == b"error":
-            raise GatewayError("upstream_error")
+            raise provider_error(b"\n".join(self._data))
         data = b"" if self._name == b"ping" else b"\n".join(self._data)
         self._name = b""
         self._data.clear()

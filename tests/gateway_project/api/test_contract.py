@@ -6,14 +6,17 @@ from hypothesis import strategies as st
 from openai.types.chat import ChatCompletionMessage
 from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
 
-from gateway_project.api.chat.contract import ChatRequest, parse_request
+from gateway_project.api.chat.contract import ChatRequest
+from gateway_project.api.chat.request import read_chat
 from gateway_project.errors import GatewayError
+from gateway_project.providers.prompt import Controls
+from gateway_project.rehearsal.standin import MODEL
 from tests.harness.gateway import chat_body
 
 
 def refusal(body):
     with pytest.raises(GatewayError) as raised:
-        parse_request(body if isinstance(body, bytes) else json.dumps(body).encode())
+        read_chat(body if isinstance(body, bytes) else json.dumps(body).encode())
     return raised.value
 
 
@@ -26,22 +29,31 @@ def test_any_openai_field_that_is_null_or_an_empty_list_is_absent(nothing):
     fields = dict.fromkeys(set(CompletionCreateParamsNonStreaming.__annotations__) - {"model"}, nothing)
     fields |= message(**dict.fromkeys(set(ChatCompletionMessage.model_fields) - {"role", "content"}, nothing))
 
-    request = parse_request(json.dumps(chat_body("", **fields)).encode())
+    request = read_chat(json.dumps(chat_body("", **fields)).encode())
 
-    assert request.messages[0].parts() == ["hi"]
-    assert not request.stream
+    assert request.turns[0].text.parts == ["hi"]
+    assert request.controls == Controls(model=MODEL)
 
 
 @pytest.mark.parametrize(
     ("fields", "code", "param"),
     [
-        ({"tools": [{"type": "function"}]}, "unsupported_field", "tools"),
-        ({"tools": [None]}, "unsupported_field", "tools"),
-        ({"user": "someone"}, "unsupported_field", "user"),
-        ({"stop": ["\n"]}, "unsupported_field", "stop"),
-        ({"metadata": {}}, "unsupported_field", "metadata"),
+        ({"tools": [{"type": "function"}]}, "invalid_request", "tools[0].function"),
+        ({"tools": [{"type": "custom", "custom": {}}]}, "invalid_request", "tools[0].type"),
+        ({"tools": [None]}, "invalid_request", "tools[0]"),
+        ({"functions": [{"name": "send_sms"}]}, "unsupported_field", "functions"),
+        ({"store": True}, "unsupported_field", "store"),
+        ({"logprobs": True}, "unsupported_field", "logprobs"),
+        ({"logit_bias": {"1": 1}}, "unsupported_field", "logit_bias"),
+        ({"top_k": 20}, "unsupported_field", "top_k"),
+        ({"user": 7}, "invalid_request", "user"),
+        ({"stop": ["a"] * 17}, "invalid_request", "stop"),
+        ({"verbosity": "13800138000"}, "invalid_request", "verbosity"),
         ({"surprise": None}, "unsupported_field", None),
-        (message(name="someone"), "unsupported_field", "messages[0].name"),
+        (message(refusal="No"), "unsupported_field", "messages[0].refusal"),
+        (message(role="tool"), "invalid_request", "messages[0].tool_call_id"),
+        (message(tool_call_id="1"), "invalid_request", "messages[0].tool_call_id"),
+        (message(content=[]), "invalid_request", "messages[0].content"),
         (message(surprise=1), "unsupported_field", "messages[0]"),
         (
             message(content=[{"type": "text", "text": "", "x": 1}]),
@@ -49,7 +61,7 @@ def test_any_openai_field_that_is_null_or_an_empty_list_is_absent(nothing):
             "messages[0].content[0]",
         ),
         ({"response_format": {"type": "text", "x": 1}}, "unsupported_field", "response_format"),
-        ({"response_format": {"type": "json_schema"}}, "invalid_request", "response_format.type"),
+        ({"response_format": {"type": "json_schema"}}, "invalid_request", "response_format.json_schema"),
         (message(content=[{"type": "image_url"}]), "invalid_request", "messages[0].content[0].type"),
         (message(content=None), "invalid_request", "messages[0].content"),
         (message(content=7), "invalid_request", "messages[0].content"),
@@ -92,9 +104,21 @@ def test_malformed_json_is_400(body):
     assert refusal(body).status == 400
 
 
+@pytest.mark.parametrize(("text", "is_cut"), [("好\ud83d", True), ("\ude00好", True), ("😀 \\ud83d", False)])
+def test_a_cut_emoji_is_named_as_the_cause(text, is_cut):
+    body = json.dumps(chat_body(text)).encode()
+    error = refusal(body if is_cut else body[:-1])
+    assert (error.code, "emoji" in error.message) == ("invalid_json", is_cut)
+
+
+def test_a_providers_own_option_is_named_with_where_it_belongs():
+    message = refusal(chat_body("hi", enable_thinking=False)).message
+    assert "'enable_thinking'" in message and "UPSTREAM_EXTRA_BODY" in message
+
+
 def test_more_than_a_thousand_messages_is_413():
     messages = [{"role": "user", "content": ""}] * 1000
-    assert len(parse_request(json.dumps(chat_body("", messages=messages)).encode()).messages) == 1000
+    assert len(read_chat(json.dumps(chat_body("", messages=messages)).encode()).turns) == 1000
     assert refusal(chat_body("", messages=[*messages, messages[0]])).status == 413
 
 
@@ -107,7 +131,7 @@ anything = st.recursive(leaves, lambda inner: st.lists(inner, max_size=2) | st.d
 @given(st.dictionaries(keys, anything, max_size=2))
 def test_a_refusal_never_repeats_the_input(fields):
     try:
-        parse_request(json.dumps(chat_body(MARK) | fields).encode())
+        read_chat(json.dumps(chat_body(MARK) | fields).encode())
     except GatewayError as error:
         assert error.status == 422
         assert MARK not in json.dumps(error.body())

@@ -10,7 +10,8 @@ NOT_PROMISED = "positive_data_acceptance"
 
 def test_the_running_server_keeps_to_its_openapi_document(gateway, upstream, tmp_path):
     document = gateway.http.get("/openapi.json").json()
-    document["components"]["schemas"]["ChatRequest"]["properties"]["model"] = {"enum": [MODEL]}
+    for request in ("ChatRequest", "ResponsesRequest"):
+        document["components"]["schemas"][request]["properties"]["model"] = {"enum": [MODEL]}
     (tmp_path / "openapi.json").write_text(json.dumps(document))
     command = [sys.executable, "-m", "schemathesis.cli", "run", "openapi.json", "--url", gateway.url]
     command += ["--header", f"Authorization: Bearer {gateway.reveal_token}", "--seed", "1"]

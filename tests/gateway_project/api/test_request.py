@@ -6,10 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from gateway_project.providers.instruction import instruction
 from gateway_project.rehearsal.standin import MODEL, answering
-from masking.placeholders import INSTRUCTION, PLACEHOLDER, in_namespace
+from masking.placeholders import PLACEHOLDER, in_namespace
 from tests.harness.gateway import chat_body, content_of, error_of
 from tests.harness.models import PHONE, TICKET, echo, sent_text
+
+INSTRUCTION = instruction("long")
 
 
 def numbered(text):

@@ -9,11 +9,15 @@ from hypothesis import strategies as st
 from openai._streaming import SSEDecoder
 
 from gateway_project.errors import GatewayError
+from gateway_project.pipeline.protect import Outgoing
 from gateway_project.pipeline.verify import VerifiedReply
+from gateway_project.providers.body import ProviderRequest
+from gateway_project.providers.prompt import Controls
+from gateway_project.providers.reasoning import ReasoningFilter
+from gateway_project.providers.reply import ReplyReader
 from gateway_project.providers.sse import MAX_EVENT_BYTES, EventReader
 from gateway_project.rehearsal.standin import completion, event
 from masking.placeholders import PLACEHOLDER
-from masking.restore import Restorer
 from masking.vault import Vault
 from tests.harness.damage import DAMAGE
 
@@ -31,6 +35,13 @@ fragments = st.one_of(
 def cut(sequence, data):
     cuts = data.draw(st.sets(st.integers(0, len(sequence)), max_size=30))
     return [sequence[start:end] for start, end in pairwise(sorted({0, *cuts, len(sequence)}))]
+
+
+def new_reply(reveal, inside_json):
+    request = ProviderRequest("default", "model", b"{}", codes=None, has_stop=False)
+    controls = Controls(model="model", answer_format="json_object" if inside_json else None)
+    reader = ReplyReader(ReasoningFilter(request.body))
+    return VerifiedReply(Outgoing([request], VAULT, controls, {}), request, reader, reveal)
 
 
 def outcome(read):
@@ -51,19 +62,16 @@ def outcome(read):
 def test_a_stream_equals_the_whole_reply_failures_included(text, reason, newline, options, data):
     events = [event({"content": piece}) for piece in ["", *cut(text, data)]] + [event({}, reason)]
     reads = cut(b": comment\n".join(events).replace(b"\n", newline), data)
-    whole, streamed, sent = (
-        VerifiedReply(Restorer(VAULT, **options)),
-        VerifiedReply(Restorer(VAULT, **options)),
-        [],
-    )
+    whole, streamed, sent = new_reply(**options), new_reply(**options), []
 
     def stream():
         reader = EventReader()
         for read in reads:
             sent.extend(streamed.read_event(payload) for payload in reader.feed(read))
-        return "".join(sent) + streamed.finish()
+        return "".join(sent) + streamed.finish().text
 
-    assert outcome(stream) == outcome(lambda: whole.read_whole(json.dumps(completion(text, reason)).encode()))
+    body = json.dumps(completion(text, reason)).encode()
+    assert outcome(stream) == outcome(lambda: whole.read_whole(body).text)
     assert not any("[[GW_" in PLACEHOLDER.sub("", piece) for piece in sent)
 
 

@@ -91,7 +91,7 @@ def test_provider_quirks_lose_no_text_and_add_no_field(gateway, upstream):
         (lambda token: events(token.replace("PHONE", "NAME")), "placeholder_unknown"),
         (lambda token: [event({"content": token[:30]}, "length"), DONE], "placeholder_truncated"),
         (lambda token: [event({"content": token[:30]}), DONE], "upstream_incomplete"),
-        (lambda token: [STOP], "upstream_incomplete"),
+        (lambda token: [], "upstream_incomplete"),
         (lambda token: [STOP, HELLO, DONE], "upstream_invalid_reply"),
         (lambda token: [event({"tool_calls": [{"index": 0}]}), STOP, DONE], "upstream_tool_call"),
         (lambda token: [b"data: {\n\n", STOP, DONE], "upstream_invalid_reply"),

@@ -55,7 +55,7 @@ def test_healthy_replies_pass(gateway, upstream, body, finish_reason):
         (reply("length", content=None), "output_limit_too_low"),
         (reply(content=None, refusal="No."), "upstream_refusal"),
         (reply(content=None), "upstream_invalid_reply"),
-        (reply(content=[{"type": "text", "text": "Hello"}]), "upstream_invalid_reply"),
+        (reply(content=[{"type": "image_url"}]), "upstream_invalid_reply"),
         (reply(role="user"), "upstream_invalid_reply"),
         (reply(function_call={"name": "send_sms"}), "upstream_tool_call"),
         (reply("tool_calls"), "upstream_tool_call"),
@@ -82,7 +82,7 @@ def test_a_compressed_reply_is_not_unpacked(gateway, upstream):
     assert error_of(gateway.post(TICKET)) == (502, "upstream_invalid_reply")
 
 
-@pytest.mark.parametrize(("status", "retry"), [(307, "false"), (400, "false"), (401, "false"), (503, None)])
+@pytest.mark.parametrize(("status", "retry"), [(307, "false"), (400, "false"), (403, "false"), (503, None)])
 def test_a_failure_names_the_status_but_not_the_text(gateway, upstream, status, retry):
     upstream.respond = sends({"error": "provider words"}, status, {"Location": upstream.url})
 
