@@ -22,7 +22,22 @@ class CellState(TextChoices):
     CLOSED = "closed", _("No traffic")
 
 
-SHORT_LABELS = {CellState.REPLACE: _("Replace"), CellState.REFUSED: _("Always refused")}
+MEANINGS = {
+    CellState.REPLACE: _("The model sees a placeholder."),
+    CellState.BLOCK: _("The request is refused with 403, and nothing is sent."),
+    CellState.NOT_ONBOARDED: _(
+        "The values reach the provider unmasked. “Exposed” counts those that were found."
+    ),
+    CellState.REFUSED: _("The request is refused with 422. Pasted text is scanned like any other."),
+    CellState.CLOSED: _("The entry point is switched off, or not published yet."),
+}
+# On its own, "not onboarded" reads as "not sent".
+_SENT_UNMASKED = _("Not onboarded: sent unmasked")
+SHORT_LABELS = {
+    CellState.REPLACE: _("Replace"),
+    CellState.NOT_ONBOARDED: _SENT_UNMASKED,
+    CellState.REFUSED: _("Always refused"),
+}
 
 
 def state_of(code: str, live: EntryPolicy | None, has_detector: bool) -> CellState:
@@ -72,6 +87,10 @@ class Cell:
     def is_unclassified(self) -> bool:
         has_choice = not self.is_fixed and self.code not in NEVER_SENT
         return has_choice and not self.detectors and self.chosen == UNDECIDED
+
+    @property
+    def label(self) -> str:
+        return str(_SENT_UNMASKED if self.state == CellState.NOT_ONBOARDED else self.state.label)
 
     @property
     def short_label(self) -> str:

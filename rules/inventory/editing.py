@@ -1,76 +1,97 @@
 """The one way to change an entry point. What weakens protection becomes a proposal instead."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
 from django.contrib.auth.models import User
 from django.db.models import ProtectedError
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from masking.rule import Action
-from rules.common import changelog
-from rules.common.access import Actor, require
+from rules.common import changelog, events
+from rules.common.access import Actor, require_permission
 from rules.common.errors import Refused
 from rules.common.locking import exclusive
 from rules.inventory import permissions
-from rules.inventory.changes import FIELD, EntryPointEdit, FieldChange, changes_to, values_of
-from rules.inventory.labels import listed
+from rules.inventory.changes import FIELD, EntryPointEdit, FieldChange, changes_to, faults, values_of
+from rules.inventory.labels import ClassNames
 from rules.inventory.models import Classification, DataClass, EntryPoint, Proposal, SourceField
-from rules.inventory.models.data_class import BUILTIN, FIXED
 from rules.inventory.models.entry_point import DEFAULT_SLUG, RECORD_FIELDS
-from rules.releases.policy import NEVER_SENT, SETTINGS
+from rules.releases.policy import SETTINGS
 from rules.releases.serving import Serving, serving
 
 # On SQLite a write holds up audit rows, and so replies. These keep it short.
 MAX_AT_ONCE = 300
 MAX_CHANGES = 10_000
 
+LOGGED_AS = {
+    Proposal.Status.PENDING: gettext_noop("proposed"),
+    Proposal.Status.APPROVED: gettext_noop("approved"),
+    Proposal.Status.REJECTED: gettext_noop("rejected"),
+    Proposal.Status.WITHDRAWN: gettext_noop("withdrawn"),
+}
+
 
 @dataclass
 class Outcome:
+    added: list[str] = field(default_factory=list)  # New entry points and data classes.
     applied: list[FieldChange] = field(default_factory=list)
     proposed: list[FieldChange] = field(default_factory=list)
+    withdrawn: list[Proposal] = field(default_factory=list)
 
 
 def save(user: Actor, edits: Sequence[EntryPointEdit], reason: str) -> Outcome:
-    """All of the edits, or none."""
-    outcome = Outcome()
+    """Saves all of the edits, or none. Asking for the value on record withdraws a proposal to change it."""
+    outcome, made = Outcome(), []
     with exclusive():
         stored = EntryPoint.objects.in_full().in_bulk([edit.slug for edit in edits], field_name="slug")
-        codes = set(DataClass.objects.values_list("code", flat=True))
-        first_providers = EntryPoint.objects.providers_to_start_with()
+        names, first_providers = DataClass.names(), EntryPoint.objects.providers_to_start_with()
+        pending = _pending(list(stored.values()))
         for edit in edits:
-            require(user.has_perm(permissions.EDIT if edit.revision else permissions.ADD))
+            require_permission(user, permissions.EDIT if edit.revision else permissions.ADD)
             point = stored.get(edit.slug) or EntryPoint(slug=edit.slug, revision=0, providers=first_providers)
             require_revision(point, edit.revision)
             changes = changes_to(point, edit.values)
-            _check(changes, codes)
-            check_lists(point, changes)
+            require_valid(point, changes, names)
+            waiting = pending[point.pk]
+            for key in waiting.keys() & edit.values.keys() - {change.key for change in changes}:
+                outcome.withdrawn.append(close(user, waiting[key], Proposal.Status.WITHDRAWN, reason))
             direct = [change for change in changes if not change.needs_approval]
             held = [change for change in changes if change.needs_approval]
+            if not point.pk:
+                outcome.added.append(point.slug)
             if direct or not point.pk:
                 write(user, point, direct, reason)
-            _propose(user, point, held, reason)
+            made += _propose(user, point, held, reason)
             outcome.applied += direct
             outcome.proposed += held
+        announce(events.Kind.AWAITS_APPROVAL, made, user, permissions.DECIDE)
     return outcome
 
 
 def require_revision(point: EntryPoint, seen: int) -> None:
     if point.revision != seen:
-        raise Refused(
-            _("Someone changed %(slug)s while you were looking at it. Open it afresh, and try again.")
-            % {"slug": point.slug}
-        )
+        raise Refused(changed_meanwhile(point))
+
+
+def changed_meanwhile(point: EntryPoint) -> str:
+    text = _("Someone changed %(slug)s while you were looking at it. Open it afresh, and try again.")
+    return text % {"slug": point.slug}
+
+
+def require_valid(point: EntryPoint, changes: Sequence[FieldChange], names: ClassNames) -> None:
+    for key, message in faults(point, changes, names):
+        raise Refused(message, field=key)
 
 
 def write(user: Actor, point: EntryPoint, changes: Sequence[FieldChange], reason: str) -> None:
-    """Asks nobody. Call it under `exclusive()`, with changes that are approved or need no approval."""
+    """Stores changes that are approved or need no approval. The caller checks that, under `exclusive()`."""
     action = gettext_noop("edited") if point.pk else gettext_noop("added")
-    changes = _with_marks_of_removed_tools(point, changes)
+    changes = _unmarking_removed_tools(point, changes)
     before, after = {c.key: c.before for c in changes}, {c.key: c.after for c in changes}
     columns = after.keys() & {*RECORD_FIELDS, *SETTINGS}
     for name in columns:
@@ -92,13 +113,33 @@ def write(user: Actor, point: EntryPoint, changes: Sequence[FieldChange], reason
     changelog.record(user, point, action, reason, before, after)
 
 
+def close(user: Actor, proposal: Proposal, status: Proposal.Status, reason: str) -> Proposal:
+    """Ends a pending proposal. The caller checks that the user may, under `exclusive()`."""
+    proposal.status, proposal.decision_reason = status, reason
+    proposal.decided_by_id, proposal.decided_at = user.pk, timezone.now()
+    proposal.rejection_unread = status == Proposal.Status.REJECTED
+    proposal.save()
+    _log(user, [proposal], reason)
+    return proposal
+
+
+def announce(kind: events.Kind, proposals: Sequence[Proposal], user: Actor, permission: str = "") -> None:
+    """One event for all that one action touched, so that an import doesn't send hundreds of messages."""
+    if proposals:
+        first = proposals[0]
+        listing = f"{reverse('admin:inventory_proposal_changelist')}?status__exact={first.status}"
+        proposers = {proposal.proposed_by_id for proposal in proposals} - {user.pk}
+        url = listing if len(proposals) > 1 else ""
+        events.announce(kind, first, user, permission=permission, user_ids=proposers, url=url)
+
+
 def may_delete(point: EntryPoint, live: Serving) -> bool:
     """Deleting a published entry point and adding it again would lift its blocks with no second person."""
     return live.number is not None and point.slug not in {*live.entry_points, DEFAULT_SLUG}
 
 
 def delete(user: Actor, point: EntryPoint, reason: str) -> None:
-    require(user.has_perm(permissions.DELETE))
+    require_permission(user, permissions.DELETE)
     with exclusive():
         if not may_delete(point, serving()):
             raise Refused(_("A published entry point stays on record. Switch it off instead."))
@@ -109,8 +150,8 @@ def delete(user: Actor, point: EntryPoint, reason: str) -> None:
             raise Refused(_("Callers belong to this entry point. Switch it off instead.")) from None
 
 
-def _with_marks_of_removed_tools(point: EntryPoint, changes: Sequence[FieldChange]) -> list[FieldChange]:
-    """Otherwise a tool that was allowed again would be output only again, and nobody would have asked."""
+def _unmarking_removed_tools(point: EntryPoint, changes: Sequence[FieldChange]) -> list[FieldChange]:
+    """Otherwise a tool that was allowed again would be output only again, though nobody asked for that."""
     by_key = {change.key: change for change in changes}
     if "tools" in by_key:
         marked = by_key["output_tools"].after if "output_tools" in by_key else point.output_tools
@@ -118,27 +159,6 @@ def _with_marks_of_removed_tools(point: EntryPoint, changes: Sequence[FieldChang
         if kept != marked:
             by_key["output_tools"] = FieldChange("output_tools", point.output_tools, kept)
     return list(by_key.values())
-
-
-def _check(changes: Sequence[FieldChange], codes: set[str]) -> None:
-    for change in changes:
-        if change.key in FIXED:
-            raise Refused(_("%(code)s is always refused, so it can't be classified.") % {"code": change.key})
-        if change.key in NEVER_SENT and change.after == Action.NOT_ONBOARDED:
-            text = _("%(name)s may never reach the model. Choose to replace it or to block it.")
-            raise Refused(text % {"name": BUILTIN[change.key]})
-        if unknown := sorted(set(change.data_classes) - codes):
-            raise Refused(_("There is no data class %(code)s.") % {"code": unknown[0]})
-
-
-def check_lists(point: EntryPoint, changes: Sequence[FieldChange]) -> None:
-    """Refuses changes that would leave no provider, or mark a tool that isn't allowed as output only."""
-    after = {change.key: change.after for change in changes}
-    if after.get("providers") == []:
-        raise Refused(_("Allow at least one provider, or switch the entry point off."), field="providers")
-    if stray := sorted({*after.get("output_tools", ())} - {*after.get("tools", point.tools)}):
-        text = _("An output-only tool must also be an allowed tool. Allow these first: %(tools)s.")
-        raise Refused(text % {"tools": listed(stray)}, field="output_tools")
 
 
 def _write_fields(point: EntryPoint, wanted: dict[str, dict | None]) -> None:
@@ -156,9 +176,16 @@ def _write_fields(point: EntryPoint, wanted: dict[str, dict | None]) -> None:
     )
 
 
-def _propose(user: Actor, point: EntryPoint, changes: Sequence[FieldChange], reason: str) -> None:
+def _pending(points: Sequence[EntryPoint]) -> defaultdict[int, dict[str, Proposal]]:
+    found: defaultdict[int, dict[str, Proposal]] = defaultdict(dict)
+    for proposal in Proposal.objects.pending().filter(entry_point__in=points).select_related("entry_point"):
+        found[proposal.entry_point_id][proposal.setting] = proposal
+    return found
+
+
+def _propose(user: Actor, point: EntryPoint, changes: Sequence[FieldChange], reason: str) -> list[Proposal]:
     if not changes:
-        return
+        return []
     waiting = dict(Proposal.objects.pending().filter(entry_point=point).values_list("setting", "after"))
     fresh = [change for change in changes if waiting.get(change.key) != change.after]
     _supersede(point, fresh)
@@ -173,7 +200,8 @@ def _propose(user: Actor, point: EntryPoint, changes: Sequence[FieldChange], rea
         )
         for change in fresh
     )
-    log(user, proposals, gettext_noop("proposed"), reason)
+    _log(user, proposals, reason)
+    return proposals
 
 
 def _supersede(point: EntryPoint, changes: Sequence[FieldChange]) -> None:
@@ -184,8 +212,9 @@ def _supersede(point: EntryPoint, changes: Sequence[FieldChange]) -> None:
         overtaken.update(status=Proposal.Status.SUPERSEDED, decided_at=timezone.now())
 
 
-def log(user: Actor, proposals: Sequence[Proposal], action: str, reason: str) -> None:
-    """One entry for proposals about one entry point."""
+def _log(user: Actor, proposals: Sequence[Proposal], reason: str) -> None:
+    """One entry for proposals that have the same entry point and the same status."""
     if proposals:
         before, after = {p.setting: p.before for p in proposals}, {p.setting: p.after for p in proposals}
+        action = LOGGED_AS[Proposal.Status(proposals[0].status)]
         changelog.record(user, proposals[0].entry_point, action, reason, before, after)

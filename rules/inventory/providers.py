@@ -30,7 +30,8 @@ def hosts(names: Iterable[str]) -> dict[str, str]:
 
 def with_host(name: str) -> str:
     """A provider as people are shown it: `us (api.openai.com)`."""
-    return f"{name} ({hosts([name]).get(name) or _('not configured')})"
+    host = hosts([name]).get(name) or _("not configured")
+    return f"{name} ({host})"
 
 
 def models_of(names: Iterable[str]) -> set[str]:

@@ -1,6 +1,5 @@
 """What a release holds about an entry point, and which changes to it weaken protection."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -69,9 +68,3 @@ def weakens(setting: str, before: Any, after: Any) -> bool:
             return not set(after) <= set(before)
     # Whether a detector is live plays no part: "not onboarded" also keeps a future one from protecting.
     return STRENGTH[after] < STRENGTH[before]
-
-
-def differences(before: Mapping[str, EntryPolicy], after: Mapping[str, EntryPolicy]) -> list[str]:
-    from rules.inventory.snapshot import policy_changes
-
-    return policy_changes(before, after)

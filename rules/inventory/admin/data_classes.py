@@ -4,20 +4,17 @@ from django.contrib import admin
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import gettext_noop
 
-from rules.common import changelog
+from rules.common.admin import LoggedAdmin
 from rules.inventory.models import DataClass, Proposal
-from rules.inventory.models.data_class import REFUSED_BY_PROTOCOL
+from rules.inventory.models.data_class import BUILTIN, REFUSED_BY_PROTOCOL
 from rules.models import RuleVersion
 
 
 @admin.register(DataClass)
-class DataClassAdmin(admin.ModelAdmin):
-    list_display = ["code", "label", "detectors", "explanation"]
-    search_fields = ["code", "name", "description"]
-    fields = ["code", "name", "description"]
-    actions = None
+class DataClassAdmin(LoggedAdmin):
+    list_display = ["label", "code", "detectors", "explanation"]
+    search_fields = ["code", "name", "chinese_name", "description"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[DataClass]:
         return DataClass.objects.annotate(live_rules=Count("rules", filter=Q(rules__live__isnull=False)))
@@ -37,22 +34,20 @@ class DataClassAdmin(admin.ModelAdmin):
         return data_class.live_rules or _("No detector")
 
     def get_readonly_fields(self, request: HttpRequest, obj: DataClass | None = None) -> list[str]:
-        return [] if obj is None else ["code", "name"] if obj.is_builtin else ["code"]
+        return [] if obj is None else ["code", "label"] if obj.is_builtin else ["code"]
+
+    def get_fields(self, request: HttpRequest, obj: DataClass | None = None) -> list[Any]:
+        names = ["label"] if obj and obj.is_builtin else ["name", "chinese_name"]
+        return ["code", *names, "description"]
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> Any:
+        """A built-in class's Chinese name is in the catalogue, and not in the database."""
+        found, has_duplicates = super().get_search_results(request, queryset, search_term)
+        codes = [code for code, name in BUILTIN.items() if search_term.casefold() in str(name).casefold()]
+        return found | queryset.filter(code__in=codes), has_duplicates
 
     def has_delete_permission(self, request: HttpRequest, obj: DataClass | None = None) -> bool:
         return super().has_delete_permission(request, obj) and not (obj and _is_needed(obj))
-
-    def save_model(self, request: HttpRequest, obj: DataClass, form: Any, change: bool) -> None:
-        super().save_model(request, obj, form, change)
-        before = {name: form.initial[name] for name in form.changed_data} if change else None
-        after = {name: form.cleaned_data[name] for name in form.changed_data}
-        if after:
-            action = gettext_noop("edited") if change else gettext_noop("added")
-            changelog.record(request.user, obj, action, "", before, after)
-
-    def delete_model(self, request: HttpRequest, obj: DataClass) -> None:
-        changelog.record(request.user, obj, gettext_noop("deleted"), "", {"name": obj.name}, None)
-        super().delete_model(request, obj)
 
 
 def _is_needed(data_class: DataClass) -> bool:

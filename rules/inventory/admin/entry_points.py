@@ -4,24 +4,28 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.admin.options import IS_POPUP_VAR
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
+from rules.common import changelog
 from rules.common.admin import url_of
 from rules.common.errors import Refused
 from rules.inventory import editing, permissions
 from rules.inventory.admin.forms import EntryPointForm
 from rules.inventory.admin.matrix import MarkFilter, matrix_context
-from rules.inventory.admin.shared import ask_about, report
+from rules.inventory.admin.shared import OutcomeMessage, ask_about
 from rules.inventory.admin.sheet_pages import SheetPages
 from rules.inventory.admin.steps import StepPages
-from rules.inventory.changes import FIELD, EntryPointEdit, field_value
-from rules.inventory.labels import SETTING_LABELS
-from rules.inventory.models import DataClass, EntryPoint, SourceField
+from rules.inventory.changes import FIELD, EntryPointEdit, describe_field, field_value, label_of
+from rules.inventory.labels import SETTING_LABELS, describe_value, listed
+from rules.inventory.models import DataClass, EntryPoint, SignOff, SourceField
 from rules.inventory.models.entry_point import MAX_SOURCE_FIELDS, RECORD_FIELDS
+
+SIGNED_CLASSES = {"protected": _("Protected"), "undetected": _("No detector")}
 
 
 class SourceFieldInline(admin.TabularInline):
@@ -38,7 +42,7 @@ class SourceFieldInline(admin.TabularInline):
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name != "data_classes":
             return super().formfield_for_dbfield(db_field, request, **kwargs)
-        field = db_field.formfield(widget=forms.CheckboxSelectMultiple({"class": "class-choices"}))
+        field = db_field.formfield(widget=forms.CheckboxSelectMultiple({"class": "choices"}))
         field.choices = [(each.code, each.label) for each in DataClass.in_display_order()]  # Not once a row.
         return field
 
@@ -71,6 +75,9 @@ class EntryPointAdmin(StepPages, SheetPages):
         ),
     ]
 
+    class Media:
+        css = {"all": ["inventory/inventory.css"]}
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(permissions.ADD)
 
@@ -99,8 +106,13 @@ class EntryPointAdmin(StepPages, SheetPages):
         try:
             return super().changeform_view(request, object_id, form_url, extra_context)
         except Refused as refusal:
-            messages.error(request, str(refusal))
-            return redirect(request.path)
+            # The stock admin can't show what saving refuses. A second pass does, and keeps what was typed.
+            vars(request)["refusal"] = refusal
+            return super().changeform_view(request, object_id, form_url, extra_context)
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form_class = super().get_form(request, obj, change, **kwargs)
+        return type(form_class.__name__, (form_class,), {"refusal": vars(request).get("refusal")})
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         """save_related saves it all, through the check for weakening."""
@@ -115,16 +127,17 @@ class EntryPointAdmin(StepPages, SheetPages):
                 codes = [each.code for each in row["data_classes"]]
                 values[FIELD + row["path"]] = field_value(row["description"], codes)
         edit = EntryPointEdit(point.slug, data["seen_revision"] if change else 0, values)
-        report(request, editing.save(request.user, [edit], data["reason"]))
+        messages.success(request, str(OutcomeMessage(editing.save(request.user, [edit], data["reason"]))))
         point.pk = EntryPoint.objects.get(slug=point.slug).pk
 
     def construct_change_message(self, request: HttpRequest, form: Any, *args: Any, **kwargs: Any) -> Any:
         return form.cleaned_data["reason"]
 
-    def response_post_save_change(self, request: HttpRequest, obj: Any) -> HttpResponseRedirect:
-        return HttpResponseRedirect(url_of(obj, "summary"))
+    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        return super().response_change(request, obj) if IS_POPUP_VAR in request.POST else _summary(obj)
 
-    response_post_save_add = response_post_save_change
+    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
+        return super().response_add(request, obj) if IS_POPUP_VAR in request.POST else _summary(obj)
 
     @admin.action(description=_("Classify a data class at the selected entry points"), permissions=["change"])
     def classify_selected(self, request: HttpRequest, queryset: QuerySet) -> HttpResponseRedirect:
@@ -133,3 +146,29 @@ class EntryPointAdmin(StepPages, SheetPages):
     @admin.action(description=_("Switch the selected entry points off"), permissions=["change"])
     def switch_off_selected(self, request: HttpRequest, queryset: QuerySet) -> HttpResponseRedirect:
         return ask_about(request, queryset, "switch_off")
+
+
+def _summary(point: EntryPoint) -> HttpResponse:
+    """In place of the stock response, which reports a change even where there is only a proposal."""
+    return HttpResponseRedirect(url_of(point, "summary"))
+
+
+def _explain(key: str, value: Any) -> tuple[object, object]:
+    """One value in an entry point's change log, in words."""
+    if key in RECORD_FIELDS:
+        return label_of(key), value
+    if key == "valid_until":
+        return _("Valid until"), value
+    if key == "providers" and isinstance(value, dict):
+        return _("Providers at the sign-off"), SignOff(providers=value).recipients
+    if key in SETTING_LABELS:
+        return SETTING_LABELS[key], describe_value(key, value or [])
+    names = DataClass.names()
+    if key.startswith(FIELD):
+        return key.removeprefix(FIELD), describe_field(value, names)
+    if key in SIGNED_CLASSES:
+        return SIGNED_CLASSES[key], listed(names.get(code, code) for code in value or ())
+    return names.get(key, key), describe_value(key, value)
+
+
+changelog.explain(EntryPoint, _explain)

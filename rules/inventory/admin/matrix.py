@@ -1,6 +1,7 @@
 """The entry points' list page is the matrix."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,13 +12,15 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from rules.common.admin import url_of
-from rules.inventory.cells import Cell
+from rules.inventory.admin.disclosure import Disclosure, disclosures
+from rules.inventory.cells import MEANINGS, Cell, CellState
 from rules.inventory.changes import label_of
 from rules.inventory.gaps import Gap, GapKind, gaps_of, is_reviewed
+from rules.inventory.labels import listed
 from rules.inventory.models.entry_point import RECORD_FIELDS
-from rules.inventory.overview import COUNTED_DAYS, Overview, Row, overview
+from rules.inventory.overview import COUNTED_DAYS, Field, Overview, Row, overview
 
-MARKS = {**dict(GapKind.choices), "pending": _("Awaiting approval"), "exposed": _("Exposed values")}
+MARKS = {**dict(GapKind.choices), "exposed": _("Exposed values")}
 
 
 @dataclass
@@ -26,23 +29,36 @@ class Line:
 
     row: Row
     gaps: list[Gap]
+    disclosure: Disclosure | None = None
 
     @classmethod
     def of(cls, row: Row) -> "Line":
         return cls(row, gaps_of(row))
 
+    @classmethod
+    def in_full(cls, rows: Sequence[Row]) -> list["Line"]:
+        return [cls(row, gaps_of(row), facts) for row, facts in zip(rows, disclosures(rows), strict=True)]
+
+    @property
+    def legend(self) -> list[tuple[CellState, object]]:
+        return list(MEANINGS.items())
+
+    @property
+    def fields(self) -> list[tuple[Field, str]]:
+        return [(field, listed(self.row.names[code] for code in field.codes)) for field in self.row.fields]
+
     @property
     def marks(self) -> dict[str, Any]:
         found = {str(gap.kind) for gap in self.gaps}
         if self.row.proposals:
-            found.add("pending")
+            found.add(str(GapKind.PENDING))
         if any(cell.exposed for cell in self.row.cells):
             found.add("exposed")
         return {mark: label for mark, label in MARKS.items() if mark in found}
 
     @property
     def cells(self) -> list[tuple[Cell, Gap | None]]:
-        by_class = {gap.data_class: gap for gap in self.gaps}
+        by_class = {gap.data_class: gap for gap in self.gaps if gap.kind != GapKind.PENDING}
         return [(cell, by_class.get(cell.code)) for cell in self.row.cells]
 
     @property
@@ -88,7 +104,7 @@ def matrix_context(changelist: ChangeList) -> dict[str, Any]:
         "is_nav_sidebar_enabled": False,
         "live": live,
         "days": COUNTED_DAYS,
-        "columns": [(each, live.detectors[each.code]) for each in marks.view.classes],
+        "legend": list(MEANINGS.items()),
         "lines": [marks.lines[point.pk] for point in changelist.result_list],
         "filters": list(marks.choices(changelist)),
         "unpublished": any(GapKind.UNPUBLISHED in line.marks for line in marks.lines.values()),

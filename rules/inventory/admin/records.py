@@ -6,12 +6,12 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from rules.common.admin import url_of
-from rules.inventory.admin.shared import InventoryAdmin
+from rules.common.admin import ReadOnlyAdmin, url_of
+from rules.inventory.labels import listed
 from rules.inventory.models import SignOff, SourceField
 
 
-class RecordAdmin(InventoryAdmin):
+class RecordAdmin(ReadOnlyAdmin):
     list_display_links = None
 
     @admin.display(description=_("entry point"), ordering="entry_point__slug")
@@ -30,14 +30,18 @@ class SourceFieldAdmin(RecordAdmin):
 
     @admin.display(description=_("data classes"))
     def holds(self, field: SourceField) -> str:
-        return ", ".join(field.codes)
+        return listed(each.label for each in field.data_classes.all())
 
 
 @admin.register(SignOff)
 class SignOffAdmin(RecordAdmin):
-    list_display = ["entry", "reviewer", "signed_at", "valid_until", "edited_since", "note"]
+    list_display = ["entry", "reviewer", "signed_at", "valid_until", "edited_since", "recipients", "note"]
     list_select_related = ["entry_point", "reviewer"]
     search_fields = ["entry_point__slug", "reviewer__username", "note"]
+
+    @admin.display(description=_("Providers at the sign-off"))
+    def recipients(self, sign_off: SignOff) -> str:
+        return sign_off.recipients
 
     @admin.display(description=_("Voided by an edit"))
     def edited_since(self, sign_off: SignOff) -> str:

@@ -1,3 +1,6 @@
+"""What the inventory's admin pages share: selecting rows, and saying what an edit did."""
+
+from collections.abc import Iterator
 from typing import TypeVar
 
 from django.contrib import messages
@@ -5,25 +8,32 @@ from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponseRedirect
 from django.utils.translation import gettext as _
 
-from rules.common.admin import ReadOnlyAdmin, url_of
+from rules.common.admin import url_of
 from rules.inventory.editing import MAX_AT_ONCE, Outcome
 
 AnyModel = TypeVar("AnyModel", bound=Model)
 
 
-class InventoryAdmin(ReadOnlyAdmin):
-    """Nothing is added, changed or deleted the stock way unless a subclass says so."""
+class OutcomeMessage:
+    """Stands in for “Saved.” on a confirmation, since what an edit did is only known once it is made."""
 
-    class Media:
-        css = {"all": ["inventory/inventory.css"]}
+    def __init__(self, outcome: Outcome | None = None) -> None:
+        self.outcome = outcome or Outcome()
 
+    def __str__(self) -> str:
+        return " ".join(self._sentences()) or _("Nothing changed.")
 
-def report(request: HttpRequest, outcome: Outcome) -> None:
-    if any(change.is_setting for change in outcome.applied):
-        messages.info(request, _("Traffic follows the change once an approver publishes a release."))
-    if outcome.proposed:
-        text = _("Changes that weaken protection wait for a second person: %(count)d.")
-        messages.warning(request, text % {"count": len(outcome.proposed)})
+    def _sentences(self) -> Iterator[str]:
+        outcome = self.outcome
+        if outcome.applied or outcome.added:
+            yield _("Saved.")
+        if any(change.is_setting for change in outcome.applied):
+            yield _("Traffic follows the change once an approver publishes a release.")
+        if outcome.proposed:
+            text = _("Changes that weaken protection wait for a second person: %(count)d.")
+            yield text % {"count": len(outcome.proposed)}
+        if outcome.withdrawn:
+            yield _("Proposals withdrawn: %(count)d.") % {"count": len(outcome.withdrawn)}
 
 
 def ask_about(request: HttpRequest, queryset: QuerySet, name: str) -> HttpResponseRedirect:

@@ -4,11 +4,11 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from rules.common.admin import page
+from rules.common.admin import ReadOnlyAdmin, page
 from rules.inventory import permissions
 from rules.inventory.admin.forms import SheetImportForm, UploadForm
 from rules.inventory.admin.matrix import Line
-from rules.inventory.admin.shared import InventoryAdmin, report, selection
+from rules.inventory.admin.shared import OutcomeMessage, selection
 from rules.inventory.models import EntryPoint
 from rules.inventory.overview import COUNTED_DAYS, overview
 from rules.inventory.sheets import exporting, importing
@@ -16,7 +16,7 @@ from rules.inventory.sheets import exporting, importing
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
-class SheetPages(InventoryAdmin):
+class SheetPages(ReadOnlyAdmin):
     @page("csv", permissions.VIEW, detail=False)
     def export_csv(self, request: HttpRequest) -> HttpResponse:
         return _download(exporting.as_csv(overview()), "csv", "text/csv; charset=utf-8")
@@ -35,7 +35,7 @@ class SheetPages(InventoryAdmin):
             request,
             "inventory/record.html",
             _("Record of processing"),
-            lines=[Line.of(row) for row in view.rows],
+            lines=Line.in_full(view.rows),
             live=view.live,
             days=COUNTED_DAYS,
             now=timezone.now(),
@@ -53,15 +53,15 @@ class SheetPages(InventoryAdmin):
 
     @page("import", permissions.EDIT, detail=False)
     def import_plan(self, request: HttpRequest) -> HttpResponse:
+        message = OutcomeMessage()
+
         def act(plan: str, reason: str) -> None:
-            report(request, importing.apply(request.user, importing.unseal(request.user, plan), reason))
+            message.outcome = importing.apply(request.user, importing.unseal(request.user, plan), reason)
 
         if request.method != "POST":
             return self.upload(request)
         title = _("Import the inventory")
-        return self.confirm(
-            request, None, title=title, act=act, done=_("Imported."), form_class=SheetImportForm
-        )
+        return self.confirm(request, None, title=title, act=act, done=message, form_class=SheetImportForm)
 
 
 def _download(content: bytes, suffix: str, content_type: str) -> HttpResponse:

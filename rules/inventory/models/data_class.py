@@ -85,16 +85,18 @@ class DataClass(models.Model):
         return f"{self.label} ({self.code})"
 
     def clean(self) -> None:
-        self.require_unique_names(words_for(DataClass.objects.exclude(code=self.code)))
-
-    def require_unique_names(self, taken: Mapping[str, "DataClass"]) -> None:
         """People choose a class by its name. With two of one name, they would protect the wrong one."""
-        stored = DataClass.objects.filter(code=self.code).values("code", "name", "chinese_name").first() or {}
-        for field in "name", "chinese_name", "code":
-            word = getattr(self, field)
-            if word != stored.get(field) and (other := taken.get(plain(word))):
+        others = DataClass.objects.in_bulk()
+        stored = others.pop(self.code, None)
+        for field, other in self.clashes(words_for(others.values())).items():
+            if stored is None or getattr(stored, field) != getattr(self, field):
                 message = _("This already means %(other)s. Use that data class, or choose another name.")
                 raise ValidationError({field: message % {"other": other}})
+
+    def clashes(self, taken: Mapping[str, "DataClass"]) -> dict[str, "DataClass"]:
+        """By field, the class that its word already means. `taken` comes from `words_for`."""
+        words = {field: plain(getattr(self, field)) for field in ("name", "chinese_name", "code")}
+        return {field: taken[word] for field, word in words.items() if word in taken}
 
     @property
     def label(self) -> str:

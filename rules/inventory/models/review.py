@@ -5,7 +5,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from rules.inventory.labels import describe_change, describe_value
+from rules.inventory.labels import describe_change, describe_value, listed
 from rules.inventory.models.data_class import DataClass
 from rules.inventory.models.entry_point import EntryPoint
 
@@ -16,6 +16,12 @@ class ProposalManager(models.Manager["Proposal"]):
         data_class = DataClass.objects.filter(code=models.OuterRef("setting"))
         names = {f"class_{name}": data_class.values(name) for name in ("name", "chinese_name")}
         return super().get_queryset().annotate(**names)
+
+    def mark_read(self, proposer_id: int | None, **shown: object) -> None:
+        """Notes that the proposer has seen these rejections. It writes only if there is one."""
+        unread = self.filter(proposed_by=proposer_id, rejection_unread=True, **shown)
+        if unread.exists():
+            unread.update(rejection_unread=False)
 
     def pending(self) -> models.QuerySet["Proposal"]:
         return self.filter(status=Proposal.Status.PENDING)
@@ -109,3 +115,7 @@ class SignOff(models.Model):
 
     def __str__(self) -> str:
         return f"{self.entry_point} · {self.signed_at:%Y-%m-%d}"
+
+    @property
+    def recipients(self) -> str:
+        return listed(f"{name} ({host})" for name, host in self.providers.items())

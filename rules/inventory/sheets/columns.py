@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 
+from django.db.models import Model
 from django.utils.translation import gettext as _
 
 from masking.rule import Action
-from rules.inventory.changes import label_of
+from rules.inventory.changes import FIELD, label_of
 from rules.inventory.labels import ACTION_LABELS, EMPTY_LIST_LABELS, SETTING_LABELS
 from rules.inventory.models.entry_point import RECORD_FIELDS
 from rules.inventory.overview import COUNTED_DAYS
 from rules.releases.policy import UNDECIDED
 
 FOR_READERS = ("live", "exposed", "remarks")  # An import ignores these.
+RECORD_COLUMNS = (*RECORD_FIELDS, *SETTING_LABELS)
 
 
 def headings() -> dict[str, str]:
@@ -26,7 +28,22 @@ def headings() -> dict[str, str]:
         "live": _("Live now"),
         "exposed": _("Exposed in %(days)s days") % {"days": COUNTED_DAYS},
         "remarks": _("Remarks"),
+        "chinese_name": _("Chinese name"),
+        "stamp": _("Export stamp"),
     }
+
+
+def column_of(key: str) -> str:
+    """The column that holds this key of an EntryPointEdit."""
+    if key in RECORD_COLUMNS:
+        return key
+    return "source_field" if key.startswith(FIELD) else "classification"
+
+
+def cleaned(model: type[Model], name: str, cell: str) -> str:
+    """A cell as the value of a model's field. A line break inside a cell is only layout."""
+    text = " ".join(cell.replace("\r\n", "\n").replace("\t", " ").split("\n"))
+    return str(model._meta.get_field(name).clean(text, None))  # type: ignore[union-attr]
 
 
 def column_words() -> Iterable[tuple[object, str]]:

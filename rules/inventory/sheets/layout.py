@@ -1,5 +1,6 @@
 """Where in a file the inventory is: which sheet, which row is the header, and what each column means."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
@@ -18,6 +19,19 @@ class Layout:
     lines: dict[int, dict[str, str]]  # By row number, the cells that are filled in, by column key.
     overlong: list[int]  # Rows with more cells than the header.
     ignored: list[str]  # Headings and sheet titles.
+    columns: set[str]
+    matrix: Rows  # An export's second sheet.
+
+    @property
+    def is_export(self) -> bool:
+        return "live" in self.columns
+
+    def matrix_cells(self) -> Iterator[tuple[int, str, str, str]]:
+        """Each filled cell of the matrix sheet: its row, its entry point, its heading and its text."""
+        for number, row in enumerate(self.matrix[1:], 2):
+            for heading, text in zip(self.matrix[0][1:], row[1:], strict=False):
+                if text:
+                    yield number, row[0], heading, text
 
 
 def find_layout(sheets: dict[str, Rows]) -> Layout:
@@ -26,15 +40,16 @@ def find_layout(sheets: dict[str, Rows]) -> Layout:
         for index, header in enumerate(rows[:MAX_TITLE_ROWS]):
             keys = [known.get(plain(heading), "") for heading in header]
             if "entry_point" in keys and len({*keys} - {""}) > 1:
-                # An export's second sheet is for readers, like the column of the same name.
-                others = [other for other in sheets if other != title and known.get(plain(other)) != "live"]
-                return _layout(rows, index, keys, others)
+                others = [other for other in sheets if other != title]
+                matrix = next((other for other in others if known.get(plain(other)) == "live"), None)
+                ignored = [other for other in others if other != matrix]
+                return _layout(rows, index, keys, ignored, sheets[matrix] if matrix else [])
     raise ValidationError(
         _("No header has the column “Entry point” and another that we know. Start from an export.")
     )
 
 
-def _layout(rows: Rows, start: int, keys: list[str], other_sheets: list[str]) -> Layout:
+def _layout(rows: Rows, start: int, keys: list[str], other_sheets: list[str], matrix: Rows) -> Layout:
     header = rows[start]
     for key, heading in columns.headings().items():
         if keys.count(key) > 1:
@@ -53,4 +68,6 @@ def _layout(rows: Rows, start: int, keys: list[str], other_sheets: list[str]) ->
         },
         overlong=[number for number, row in body.items() if len(row) > len(keys)],
         ignored=[name for name, key in zip(header, keys, strict=True) if name and not key] + other_sheets,
+        columns={*keys} - {""},
+        matrix=matrix,
     )

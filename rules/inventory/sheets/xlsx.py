@@ -7,10 +7,10 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Font, PatternFill
 from openpyxl.utils import get_column_letter
-from openpyxl.worksheet._write_only import WriteOnlyWorksheet
+from openpyxl.worksheet.worksheet import Worksheet
 
 from rules.common import tables
-from rules.inventory.cells import CellState
+from rules.inventory.cells import MEANINGS, CellState
 from rules.inventory.overview import Overview
 from rules.inventory.sheets.exporting import table
 
@@ -29,12 +29,15 @@ def as_xlsx(view: Overview) -> bytes:
     for row in view.rows:
         cells = [_text(matrix, str(cell.state.label), fill=fills[cell.state]) for cell in row.cells]
         matrix.append([_text(matrix, row.point.slug), *cells])
+    matrix.append([])
+    for state, meaning in MEANINGS.items():
+        matrix.append([None, _text(matrix, str(state.label), fill=fills[state]), _text(matrix, str(meaning))])
     saved = io.BytesIO()
     book.save(saved)
     return saved.getvalue()
 
 
-def _sheet(book: Workbook, title: str, header: list[str]) -> WriteOnlyWorksheet:
+def _sheet(book: Workbook, title: str, header: list[str]) -> Worksheet:
     sheet = book.create_sheet(title)
     sheet.freeze_panes = "B2"
     for number in range(1, len(header) + 1):
@@ -43,7 +46,7 @@ def _sheet(book: Workbook, title: str, header: list[str]) -> WriteOnlyWorksheet:
     return sheet
 
 
-def _text(sheet: WriteOnlyWorksheet, value: str, **styles: object) -> WriteOnlyCell:
+def _text(sheet: Worksheet, value: str, **styles: object) -> WriteOnlyCell:
     cell = WriteOnlyCell(sheet, value)
     cell.data_type = "s"  # openpyxl takes a leading = for a formula.
     if tables.FORMULA.match(value):

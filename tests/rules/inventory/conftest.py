@@ -5,6 +5,7 @@ import pytest
 from masking.rule import RuleSpec
 from rules.authoring import builtin
 from rules.common.roles import APPROVER, COMPLIANCE, RULE_OWNER
+from rules.releases.policy import NEVER_SENT
 from tests.rules.inventory.helpers import person
 
 
@@ -15,7 +16,7 @@ def term_rule(data_class, term):
 
 @pytest.fixture(autouse=True)
 def upgrade(db, monkeypatch):
-    """Installs a package of three rules, and returns a function that upgrades it with one more."""
+    """Installs a package of a few rules, and returns a function that upgrades it with one more."""
     package = []
     monkeypatch.setattr(builtin, "builtin_rules", lambda: package)
 
@@ -24,6 +25,7 @@ def upgrade(db, monkeypatch):
         builtin.install()
 
     add(CREDENTIAL="opensesame", PHONE="13800138000", EMAIL="li@example.com")
+    add(**{code: f"a-{code.lower()}" for code in NEVER_SENT})
     return add
 
 

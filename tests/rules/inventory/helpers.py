@@ -55,9 +55,8 @@ def cell(code, slug="default"):
 
 
 def sign_off(slug="default"):
-    signed = point(slug)
     return reviews.sign_off(
-        person("reviewer", COMPLIANCE), signed, signed.revision, reviews.latest_expiry(), "Fine"
+        person("reviewer", COMPLIANCE), row_of(point(slug)), reviews.latest_expiry(), "Fine"
     )
 
 

@@ -94,14 +94,14 @@ def test_nothing_is_protected_while_the_release_is_corrupt():
 
 
 @pytest.mark.parametrize("code", ["LINK", "ACCESS_CODE"])
-def test_links_and_access_codes_are_replaced_or_blocked_and_never_sent(upgrade, code):
-    upgrade(**{code: "letmein"})
-    assert f"[[GW_{code}_" in sent("letmein")
+def test_links_and_access_codes_are_replaced_or_blocked_and_never_sent(code):
+    value = f"a-{code.lower()}"
+    assert f"[[GW_{code}_" in sent(value)
     with pytest.raises(Refused, match="never reach the model"):
         edit({code: "not_onboarded"})
     make_live({code: "block"})
     with pytest.raises(Blocked):
-        sent("letmein")
+        sent(value)
     stored = {"slug": "old", "actions": {code: "not_onboarded"}}
     assert msgspec.convert(stored, EntryPolicy).actions == {}
 

@@ -1,10 +1,11 @@
 """No data goes to a provider that nobody approved, and nobody is left guessing why requests fail."""
 
 from rules.inventory import providers
+from rules.inventory.gaps import GapKind, open_gaps
 from rules.inventory.models import EntryPoint
 from rules.inventory.snapshot import adopt_first_providers, install_defaults
 from rules.releases.serving import serving
-from tests.rules.inventory.helpers import approve_all, edit, make_live, point, publish
+from tests.rules.inventory.helpers import approve_all, edit, make_live, make_ready, point, publish, sign_off
 
 
 def notices():
@@ -59,3 +60,25 @@ def test_a_new_entry_point_narrows_freely_among_the_providers_in_use(configure):
 def test_an_operator_who_renames_the_only_provider_is_told_why_requests_fail(configure):
     configure(cn="cn.example", us="us.example")
     assert "entry point default fails: it may only use default, and UPSTREAMS holds cn, us" in notices()
+    assert "cn (cn.example), us (us.example)" in gap(GapKind.NO_PROVIDER)
+
+
+def gap(kind):
+    return " ".join(each.text for each in open_gaps() if each.kind == kind)
+
+
+def test_a_sign_off_records_hosts_and_goes_stale_when_one_changes(configure):
+    configure(default="first.example")
+    make_ready()
+    assert sign_off().providers == {"default": "first.example"}
+    configure(default="first.example", us="us.example")
+    assert open_gaps() == []
+    configure(default="second.example")
+    assert "default (second.example)" in gap(GapKind.STALE)
+
+
+def test_a_policy_that_the_settings_cannot_serve_is_a_contradiction(settings):
+    settings.ALLOWED_MODELS = [*settings.ALLOWED_MODELS, "elsewhere"]
+    make_live({"providers": ["default", "gone"], "allowed_models": ["elsewhere"]})
+    assert "gone, which UPSTREAMS" in gap(GapKind.CONTRADICTORY)
+    assert "elsewhere, which none of its providers" in gap(GapKind.CONTRADICTORY)

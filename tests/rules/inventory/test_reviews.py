@@ -10,6 +10,7 @@ from rules.inventory import reviews
 from rules.inventory.changes import FIELD, field_value
 from rules.inventory.gaps import GapKind, open_gaps
 from rules.inventory.models import DataClass, SignOff
+from rules.inventory.overview import row_of
 from rules.models import DailyCount, Release
 from tests.rules.inventory.helpers import cell, edit, make_live, make_ready, point, publish, sign_off
 
@@ -98,13 +99,34 @@ def test_a_first_detector_that_an_earlier_choice_leaves_idle_makes_the_review_st
 
 def test_a_sign_off_needs_the_permission_the_revision_seen_and_a_near_expiry(reviewer, approver):
     make_ready()
-    revision, latest = point().revision, reviews.latest_expiry()
+    seen, latest = row_of(point()), reviews.latest_expiry()
     with pytest.raises(PermissionDenied):
-        reviews.sign_off(approver, point(), revision, latest, "No right")
-    with pytest.raises(Refused, match="Someone changed"):
-        reviews.sign_off(reviewer, point(), revision - 1, latest, "Old page")
+        reviews.sign_off(approver, seen, latest, "No right")
     with pytest.raises(Refused, match="Choose a day"):
-        reviews.sign_off(reviewer, point(), revision, latest + timedelta(days=1), "Too long")
+        reviews.sign_off(reviewer, seen, latest + timedelta(days=1), "Too long")
+    edit({"owner": "Someone else"})
+    with pytest.raises(Refused, match="Someone changed"):
+        reviews.sign_off(reviewer, seen, latest, "Old page")
+
+
+def test_sign_offs_about_to_expire_are_those_that_still_hold():
+    for slug in "soon", "edited", "expired", "off":
+        edit({}, slug)
+    make_ready()
+    today = timezone.localdate()
+    SignOff.objects.exclude(entry_point__slug="default").update(valid_until=today + timedelta(days=14))
+    SignOff.objects.filter(entry_point__slug="expired").update(valid_until=today - timedelta(days=1))
+    edit({"owner": "Someone else"}, "edited")
+    edit({"enabled": False}, "off")
+    assert [each.entry_point.slug for each in reviews.expiring_sign_offs(14)] == ["soon"]
+    assert reviews.expiring_sign_offs(13) == []
+    sign_off("soon")
+    assert reviews.expiring_sign_offs(14) == []
+
+
+def test_a_gap_with_a_proposal_only_awaits_approval():
+    edit({"PROJECT_NAME": "not_onboarded"})
+    assert {kind for kind, code in gaps() if code == "PROJECT_NAME"} == {GapKind.PENDING}
 
 
 def test_what_is_not_published_cannot_be_signed_off():

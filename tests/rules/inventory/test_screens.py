@@ -13,6 +13,7 @@ from rules.inventory.changes import FIELD, field_value, values_of
 from rules.inventory.models import DataClass, EntryPoint, Proposal, SignOff, SourceField
 from rules.models import Change
 from tests.rules.inventory.helpers import RECORD, edit, make_live, make_ready, person, point
+from tests.rules.support import confirm
 
 MATRIX = "/admin/inventory/entrypoint/"
 MARKUP = "<img/src=x>"
@@ -20,7 +21,7 @@ MARKUP = "<img/src=x>"
 
 def matrix_cell(client, code):
     page = client.get(MATRIX).text
-    state, inside = re.search(rf'<td class="state ([^"]+)" data-class="{code}">(.*?)</td>', page).groups()
+    state, inside = re.search(rf'class="state ([^"]+)" data-class="{code}".*?</b>(.*?)</a>', page).groups()
     return state, " ".join(re.sub("<[^>]+>", " ", inside).split())
 
 
@@ -36,9 +37,7 @@ def form_data(slug="default", fields=(), **values):
 
 
 def upload(client, text):
-    return client.post(
-        url_of(EntryPoint, "upload"), {"file": SimpleUploadedFile("a.csv", text.encode("gbk"))}
-    )
+    return client.post(url_of(EntryPoint, "upload"), {"file": SimpleUploadedFile("a.csv", text.encode())})
 
 
 def readable_pages():
@@ -53,9 +52,15 @@ def test_the_matrix_tells_live_from_unpublished_and_pending(as_reviewer):
     edit({"PHONE": "block", "EMAIL": "not_onboarded"})
     assert matrix_cell(as_reviewer, "PHONE") == ("replace", "Replace Not published: Block")
     assert matrix_cell(as_reviewer, "EMAIL") == ("replace", "Replace Awaiting approval: Not onboarded")
-    assert matrix_cell(as_reviewer, "PROJECT_NAME") == ("not_onboarded gap", "Not onboarded Unclassified")
+    assert matrix_cell(as_reviewer, "PROJECT_NAME") == (
+        "not_onboarded gap",
+        "Not onboarded: sent unmasked Unclassified",
+    )
     make_live({"PROJECT_NAME": "block"})
-    assert matrix_cell(as_reviewer, "PROJECT_NAME") == ("not_onboarded gap", "Not onboarded Contradiction")
+    assert matrix_cell(as_reviewer, "PROJECT_NAME") == (
+        "not_onboarded gap",
+        "Not onboarded: sent unmasked Contradiction",
+    )
 
 
 def test_the_matrix_filters_by_mark_and_searches(as_reviewer):
@@ -114,22 +119,22 @@ def test_bulk_classification_and_approval_need_two_people(client, root, approver
     client.force_login(root)
     keys = list(EntryPoint.objects.values_list("pk", flat=True))
     page = client.post(MATRIX, {"action": "classify_selected", "_selected_action": keys}).url
-    client.post(page, {"data_class": "PHONE", "classification": "not_onboarded", "reason": "Why"})
+    confirm(client, page, data_class="PHONE", classification="not_onboarded", reason="Why")
 
     keys = list(Proposal.objects.values_list("pk", flat=True))
     page = client.post(
         url_of(Proposal, "changelist"), {"action": "approve_selected", "_selected_action": keys}
     ).url
-    assert "someone else must decide" in client.post(page, {"reason": "Mine"}).text
+    assert "someone else must be" in confirm(client, page, reason="Mine").text
     assert Proposal.objects.pending().count() == 2
     client.force_login(approver)
-    client.post(page, {"reason": "Agreed"})
+    confirm(client, page, reason="Agreed")
     assert [each.policy().actions["PHONE"] for each in EntryPoint.objects.all()] == ["not_onboarded"] * 2
 
 
 def test_bulk_switching_off(as_reviewer):
     page = as_reviewer.post(MATRIX, {"action": "switch_off_selected", "_selected_action": [point().pk]}).url
-    as_reviewer.post(page, {"reason": "An incident"})
+    confirm(as_reviewer, page, reason="An incident")
     assert not point().enabled
 
 
@@ -142,7 +147,7 @@ def test_a_selection_past_the_limit_is_refused_with_its_cause(as_reviewer):
 def test_proposals_are_withdrawn_and_rejected_from_their_page(as_reviewer, approver):
     def follow(proposal, link):
         url = re.search(f'href="([^"]+)">{link}<', as_reviewer.get(url_of(proposal)).text)[1]
-        as_reviewer.post(url, {"reason": "No"})
+        confirm(as_reviewer, url, reason="No")
 
     edit({"PHONE": "not_onboarded", "EMAIL": "not_onboarded"})
     first, second = Proposal.objects.all()
@@ -155,7 +160,7 @@ def test_proposals_are_withdrawn_and_rejected_from_their_page(as_reviewer, appro
 def test_an_unpublished_entry_point_is_deleted_and_its_history_linked(as_reviewer):
     edit({"owner": "Care"}, "typo")
     history = re.search('href="([^"]+)">History<', as_reviewer.get(url_of(point("typo"), "summary")).text)[1]
-    as_reviewer.post(url_of(point("typo"), "remove"), {"reason": "A typo"})
+    confirm(as_reviewer, url_of(point("typo"), "remove"), reason="A typo")
     assert EntryPoint.objects.count() == 1
     entries = as_reviewer.get(html.unescape(history)).context["cl"].result_list
     assert [entry.action for entry in entries] == ["deleted", "added"]
@@ -189,7 +194,9 @@ def test_those_who_may_only_look_cannot_act(client, owner):
     assert {client.get(url).status_code for url in readable_pages()} == {200}
     assert client.get(url_of(web)).url == url_of(web, "summary")
 
-    urls = [url_of(web, name) for name in ("change", "classify", "sign_off", "remove", "delete")]
+    urls = [
+        url_of(web, name) for name in ("change", "classify", "undetected", "sign_off", "remove", "delete")
+    ]
     urls += [url_of(EntryPoint, name) for name in ("add", "upload", "import", "classify_many", "switch_off")]
     urls += [url_of(Proposal, "approve"), url_of(Proposal, "reject"), url_of(proposal, "withdraw")]
     data = form_data("web", classification="block", data_class="PHONE")
@@ -202,9 +209,13 @@ def test_those_who_may_only_look_cannot_act(client, owner):
 def test_a_superuser_has_no_stock_way_round(client, root):
     make_ready()
     client.force_login(root)
-    for record in Proposal.objects.first(), SignOff.objects.get(), SourceField.objects.get():
-        for url in url_of(record), url_of(record, "delete"), url_of(type(record), "add"):
-            assert client.post(url, {"post": "yes"}).status_code == 403
+    proposal, records = Proposal.objects.first(), [SignOff.objects.get(), SourceField.objects.get()]
+    urls = [
+        url for each in (proposal, *records) for url in (url_of(each, "delete"), url_of(type(each), "add"))
+    ]
+    assert {client.post(url, {"post": "yes"}).status_code for url in [*urls, *map(url_of, records)]} == {403}
+    client.post(url_of(proposal), {"status": "pending"})
+    assert not Proposal.objects.pending().exists()
     assert client.post(url_of(point(), "delete"), {"post": "yes"}).status_code == 403
     client.post(MATRIX, {"action": "delete_selected", "_selected_action": [point().pk], "post": "yes"})
     assert EntryPoint.objects.exists()
@@ -264,7 +275,10 @@ def test_the_home_page_shows_an_approver_what_waits(client, approver):
     client.force_login(approver)
     page = client.get(reverse("admin:index")).text
     assert "Inventory changes to approve: 1" in page
-    assert f"{MATRIX}?mark=unreviewed" in page
+    assert "Next step for the entry point default: Describe the entry point" in page
+    for slug in "abcde":
+        edit({}, slug)
+    assert f"{MATRIX}?mark=unreviewed" in client.get(reverse("admin:index")).text
 
 
 def test_the_matrix_in_chinese(as_reviewer):

@@ -2,6 +2,7 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, transaction
 
+from rules.common import events
 from rules.common.errors import Refused
 from rules.inventory import approval, editing
 from rules.inventory.changes import EntryPointEdit
@@ -109,6 +110,39 @@ def test_proposing_the_same_again_keeps_the_first_proposer(root, reviewer):
     assert Proposal.objects.get().proposed_by == root
 
 
+@pytest.mark.parametrize(("setting", "strong", "weak"), WEAKENINGS)
+def test_setting_a_value_back_withdraws_its_proposal_whoever_made_it(root, setting, strong, weak):
+    make_live({setting: strong})
+    edit({setting: weak}, user=root)
+    edit({"owner": "An unrelated edit"})
+    proposal = Proposal.objects.pending().get()
+    assert edit({setting: strong}).withdrawn == [proposal]
+    proposal.refresh_from_db()
+    assert (proposal.status, proposal.decided_by.username) == ("withdrawn", "reviewer")
+
+
+def test_each_action_is_announced_once_to_those_concerned(approver, reviewer):
+    heard = []
+
+    def hear(event, **_):
+        heard.append((event.kind, event.permission, event.user_ids))
+
+    events.happened.connect(hear)
+    try:
+        edit({"BANK_CARD": "block"})
+        for _twice in range(2):
+            edit({"PHONE": "not_onboarded", "EMAIL": "not_onboarded"})
+        approval.reject(approver, [Proposal.objects.first()], "No")
+        approve_all()
+    finally:
+        events.happened.disconnect(hear)
+    assert heard == [
+        (events.Kind.AWAITS_APPROVAL, "inventory.decide_proposal", ()),
+        (events.Kind.REJECTED, "", (reviewer.pk,)),
+        (events.Kind.WEAKENED, "inventory.add_signoff", (reviewer.pk,)),
+    ]
+
+
 def test_a_rejected_or_withdrawn_proposal_is_over(approver, reviewer):
     edit({"PHONE": "not_onboarded", "EMAIL": "not_onboarded"})
     first, second = Proposal.objects.all()
@@ -134,7 +168,7 @@ def test_the_workflows_check_permissions_themselves(owner, approver, reviewer, r
 
 @pytest.mark.parametrize("code", ["CREDENTIAL", "ATTACHMENT", "RAG_SNIPPET", "UNKNOWN"])
 def test_some_classes_cannot_be_classified(code):
-    with pytest.raises(Refused, match=code):
+    with pytest.raises(Refused, match=r"always refused|no data class"):
         edit({code: "replace"})
 
 

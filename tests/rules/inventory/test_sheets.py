@@ -18,7 +18,7 @@ from rules.inventory.sheets import exporting, importing, xlsx
 from tests.rules.inventory.helpers import RECORD, approve_all, edit, make_live, make_ready, point
 
 EXPORTS = {"a.csv": exporting.as_csv, "a.xlsx": xlsx.as_xlsx}
-NOTHING = importing.ImportPreview([], {})
+NOTHING = importing.ImportPlan([], {})
 
 
 def preview(text):
@@ -30,7 +30,7 @@ def exported(name):
 
 
 def add_a_full_entry_point():
-    DataClass.objects.create(code="MEMBER_ID", name="会员号")
+    DataClass.objects.create(code="MEMBER_ID", name="Member number", chinese_name="会员号")
     values = RECORD | {
         "name": '=HYPERLINK("http://127.0.0.1/")',
         "owner": "客服部, 张伟; 李娜",
@@ -38,6 +38,8 @@ def add_a_full_entry_point():
         "may_reveal": True,
         "checks_ticket": False,
         "allowed_models": ["stand-in", "vendor/model-2.5"],
+        "tools": ["Reply", "get_order"],
+        "output_tools": ["Reply"],
         "PHONE": "block",
         "EMAIL": "replace",
         "MEMBER_ID": "not_onboarded",
@@ -55,7 +57,7 @@ def test_an_export_imports_back_unchanged(name, language):
     with translation.override(language):
         file = exported(name)
     shown = importing.preview(*file)
-    assert (shown.errors, shown.ignored, shown.plan) == ([], [], NOTHING)
+    assert (shown.errors, shown.ignored, shown.ignored_cells, shown.plan) == ([], [], [], NOTHING)
 
 
 @pytest.mark.parametrize("name", EXPORTS)
@@ -68,12 +70,14 @@ def test_an_export_rebuilds_the_inventory_elsewhere(name, reviewer):
     assert {each.setting for each in Proposal.objects.pending()} == {
         "may_reveal",
         "checks_ticket",
+        "tools",
+        "output_tools",
         "MEMBER_ID",
     }
     assert not point("sms").may_reveal
     approve_all()
     assert values_of(point("sms")) == expected
-    assert DataClass.objects.get(code="MEMBER_ID").name == "会员号"
+    assert DataClass.objects.get(code="MEMBER_ID").chinese_name == "会员号"
 
 
 awkward = st.text(
