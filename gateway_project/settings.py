@@ -15,13 +15,6 @@ ENVIRONMENT_PROBLEMS = env.problems
 MIB = 1024 * 1024
 
 # The model
-UPSTREAM_URL = env.text("UPSTREAM_URL")
-UPSTREAM_API_KEY = env.text("UPSTREAM_API_KEY")
-UPSTREAM_AUTH_HEADER = env.text("UPSTREAM_AUTH_HEADER", "Authorization")
-UPSTREAM_EXTRA_BODY = env.json_object("UPSTREAM_EXTRA_BODY")
-UPSTREAM_CA_BUNDLE = env.text("UPSTREAM_CA_BUNDLE")
-UPSTREAM_ALLOW_HTTP = env.flag("UPSTREAM_ALLOW_HTTP")
-UPSTREAM_ALLOWED_NETWORKS = env.networks("UPSTREAM_ALLOWED_NETWORKS")
 UPSTREAM_DEADLINE_SECONDS = env.seconds("UPSTREAM_DEADLINE_SECONDS", 120)
 _listed_models = env.words("ALLOWED_MODELS")
 UPSTREAMS = read_providers(env, _listed_models, UPSTREAM_DEADLINE_SECONDS)
@@ -41,6 +34,8 @@ JWT_SUBJECT_CLAIM = env.text("JWT_SUBJECT_CLAIM", "sub")
 JWT_TENANT_CLAIM = env.text("JWT_TENANT_CLAIM", "tenant")
 JWT_ENTRY_POINT_CLAIM = env.text("JWT_ENTRY_POINT_CLAIM", "entry_point")
 JWT_SCOPE_CLAIM = env.text("JWT_SCOPE_CLAIM", "scope")
+JWT_AUDIENCE_CLAIM = env.text("JWT_AUDIENCE_CLAIM", "aud")
+JWT_REVEAL_SCOPE = env.text("JWT_REVEAL_SCOPE", "pii:reveal")
 JWT_TICKETS_CLAIM = env.text("JWT_TICKETS_CLAIM", "tickets")
 GATEWAY_RATE_LIMIT_PER_MINUTE = env.count("GATEWAY_RATE_LIMIT_PER_MINUTE", 0, least=0)
 REDIS_URL = env.text("REDIS_URL")
@@ -60,6 +55,7 @@ METRICS_TOKEN = env.text("METRICS_TOKEN")
 GATEWAY_PUBLIC_URL = env.text("GATEWAY_PUBLIC_URL").rstrip("/")
 GATEWAY_WEBHOOK_URL = env.text("GATEWAY_WEBHOOK_URL")
 GATEWAY_WEBHOOK_SECRET = env.text("GATEWAY_WEBHOOK_SECRET")
+GATEWAY_WEBHOOK_CA_BUNDLE = env.text("GATEWAY_WEBHOOK_CA_BUNDLE")
 EMAIL_HOST = env.text("EMAIL_HOST")  # Without one, no mail is sent.
 EMAIL_PORT = env.count("EMAIL_PORT", 25)
 EMAIL_HOST_USER = env.text("EMAIL_HOST_USER")
@@ -125,6 +121,24 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # Serves from the packages, with no collectstatic step.
 
+# Signing in to the admin
+OIDC_ISSUER = env.text("OIDC_ISSUER")
+OIDC_CLIENT_ID = env.text("OIDC_CLIENT_ID")
+OIDC_CLIENT_SECRET = env.text("OIDC_CLIENT_SECRET")
+OIDC_SCOPES = env.text("OIDC_SCOPES", "profile,email").replace(",", " ").split()
+OIDC_GROUPS_CLAIM = env.text("OIDC_GROUPS_CLAIM", "groups")
+OIDC_ROLE_GROUPS = {
+    "Rule owner": env.words("OIDC_RULE_OWNER_GROUPS"),
+    "Approver": env.words("OIDC_APPROVER_GROUPS"),
+    "Compliance": env.words("OIDC_COMPLIANCE_GROUPS"),
+}
+OIDC_ADMINISTRATOR_GROUPS = env.words("OIDC_ADMINISTRATOR_GROUPS")
+OIDC_CA_BUNDLE = env.text("OIDC_CA_BUNDLE")
+OIDC_PROXY = env.text("OIDC_PROXY")
+ADMIN_PASSWORD_SIGN_IN = env.flag("ADMIN_PASSWORD_SIGN_IN", True)
+ADMIN_EMERGENCY_ACCOUNT = env.text("ADMIN_EMERGENCY_ACCOUNT")
+ADMIN_HELP_CONTACT = env.text("ADMIN_HELP_CONTACT")
+OTP_TOTP_ISSUER = "pii-gateway"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
@@ -134,15 +148,24 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_CALLABLE = "gateway_project.signin.lockout.locked_out_page"
+AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "code"]
+AXES_ENABLE_ADMIN = False  # The user's own page has Unlock.
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
 
 ROOT_URLCONF = "gateway_project.urls"
 INSTALLED_APPS = [
+    # Before gateway_project.signin, which takes their pages out of the admin again.
+    "django_otp",
+    "django_otp.plugins.otp_static",
+    "django_otp.plugins.otp_totp",
     "gateway_project",
     "gateway_project.access",
     "gateway_project.audit",
     "gateway_project.golive",
+    "gateway_project.signin",
     "rules",
     "rules.inventory",
     "django.contrib.admin",
@@ -162,6 +185,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "gateway_project.signin.policy.end_outdated_sessions",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",

@@ -8,7 +8,9 @@ import tempfile
 _data_dir = tempfile.mkdtemp(prefix="pii-gateway-tests-")
 atexit.register(shutil.rmtree, _data_dir, ignore_errors=True)
 for _name in list(os.environ):
-    if _name.startswith(("GATEWAY_", "UPSTREAM", "JWT_", "OIDC_", "EMAIL_", "REDIS_", "METRICS_", "DEBUG")):
+    if _name.startswith(
+        ("GATEWAY_", "UPSTREAM", "JWT_", "OIDC_", "ADMIN_", "EMAIL_", "REDIS_", "METRICS_", "DEBUG")
+    ):
         del os.environ[_name]
 os.environ.update(
     GATEWAY_ENV_FILE=os.devnull,

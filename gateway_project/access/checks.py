@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core import checks
 
 from gateway_project.checks import TAG
-from gateway_project.outbound import is_loopback, url_scheme
+from gateway_project.outbound import is_safe_url
 
 TOKENS = ("GATEWAY_MASKED_CALLER_TOKEN", "GATEWAY_REVEAL_CALLER_TOKEN")
 PROVIDER = ("JWT_JWKS_URL", "JWT_ISSUER", "JWT_AUDIENCE")
@@ -26,20 +26,14 @@ def _problems() -> Iterator[tuple[int, str, str]]:
     for name, token in zip(TOKENS, (masked, reveal), strict=True):
         if not re.fullmatch(r"[ -~]*", token):
             yield 2, f"{name} has a character that a header can't carry.", "Use ASCII."
-        if token and token == settings.UPSTREAM_API_KEY:
-            yield 3, f"{name} is also UPSTREAM_API_KEY.", "Whoever holds it could go round the gateway."
+        if token and any(token == provider.api_key for provider in settings.UPSTREAMS.values()):
+            yield 3, f"{name} is also a provider's key.", "Whoever holds it could go round the gateway."
     missing = [name for name in PROVIDER if not getattr(settings, name)]
     if len(missing) < len(PROVIDER):
         for name in missing:
             yield 4, f"{name} is not set.", f"Signed claims need all of {', '.join(PROVIDER)}."
-    if url := settings.JWT_JWKS_URL:
-        scheme = url_scheme(url)
-        if scheme is None or (scheme == "http" and not is_loopback(url)):
-            yield (
-                5,
-                "JWT_JWKS_URL must be an https URL, with no user or password.",
-                "Only loopback may use http.",
-            )
+    if settings.JWT_JWKS_URL and not is_safe_url(settings.JWT_JWKS_URL):
+        yield 5, "JWT_JWKS_URL must be an https URL, with no user or password.", "Only loopback may use http."
     if settings.REDIS_URL and not _is_redis_url(settings.REDIS_URL):
         yield 6, "REDIS_URL can't be read.", "Write it like redis://cache.internal:6379/0."
 

@@ -113,6 +113,11 @@ class ApiKey(models.Model):
     def state(self) -> str:
         return str(_("Active") if self.is_active else _("Revoked") if self.revoked_at else _("Expired"))
 
+    @property
+    def reveal_state(self) -> str:
+        lapsed = not self.is_active and self.reveal in (Reveal.REQUESTED, Reveal.GRANTED)
+        return str(_("Ended with the key") if lapsed else self.get_reveal_display())
+
 
 class RevealRegister(CallerAccount):
     """Gives the register its permission and its place in the admin's menu."""

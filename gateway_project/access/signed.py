@@ -22,7 +22,6 @@ PROVIDER_DOWN = "The identity provider's keys can't be fetched, so the token can
 MESSAGES: dict[type[Exception], str] = {
     jwt.ExpiredSignatureError: EXPIRED,
     jwt.ImmatureSignatureError: "The token is not valid yet.",
-    jwt.InvalidAudienceError: "The token's 'aud' claim is not this gateway's JWT_AUDIENCE.",
     jwt.InvalidIssuerError: "The token's 'iss' claim is not this gateway's JWT_ISSUER.",
     jwt.InvalidSignatureError: "The token's signature is wrong.",
 }
@@ -84,10 +83,10 @@ class Verifier:
                 token,
                 key,
                 algorithms=[key.algorithm_name],
-                audience=settings.JWT_AUDIENCE,
                 issuer=settings.JWT_ISSUER,
                 leeway=LEEWAY_SECONDS,
-                options={"require": ["exp"], "verify_sub": False, "verify_jti": False},
+                # read_identity checks the audience, which some providers put in another claim.
+                options={"require": ["exp"], "verify_aud": False, "verify_sub": False, "verify_jti": False},
             )
             return Verified(read_identity(claims), int(claims["exp"]), name, key)
         except jwt.MissingRequiredClaimError as error:

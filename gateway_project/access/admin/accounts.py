@@ -4,18 +4,16 @@ from django.contrib import admin
 from django.db.models import Count, Max, Q
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import gettext_noop
 
-from gateway_project.access.keys import without_secrets
 from gateway_project.access.models import ApiKey, CallerAccount
-from rules.common import changelog
+from rules.common.admin import LoggedAdmin
 
 # Moving a caller would carry its keys' approval to another entry point, and renaming it would cut its audit.
 FIXED = ["name", "tenant", "entry_point"]
 
 
 @admin.register(CallerAccount)
-class CallerAccountAdmin(admin.ModelAdmin):
+class CallerAccountAdmin(LoggedAdmin):
     fields = [*FIXED, "contact", "requests_per_minute"]
     list_display = [*FIXED, "contact", "active_keys", "last_used", "requests_per_minute"]
     list_filter = ["entry_point"]
@@ -23,7 +21,6 @@ class CallerAccountAdmin(admin.ModelAdmin):
     ordering = ["name"]
     search_fields = ["name", "tenant", "contact"]
     change_form_template = "access/account.html"
-    actions = None
 
     def get_queryset(self, request: HttpRequest) -> Any:
         active = Count("keys", filter=Q(keys__in=ApiKey.objects.active()))
@@ -42,17 +39,3 @@ class CallerAccountAdmin(admin.ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: CallerAccount | None = None) -> bool:
         return False
-
-    def save_model(self, request: HttpRequest, obj: CallerAccount, form: Any, change: bool) -> None:
-        obj.contact = without_secrets(obj.contact)
-        obj.save()
-        if change and not form.changed_data:
-            return
-        names = form.changed_data if change else list(form.fields)
-        before = {name: _plain(form.initial[name]) for name in names} if change else None
-        action = gettext_noop("caller changed") if change else gettext_noop("caller added")
-        changelog.record(request.user, obj, action, "", before, {n: _plain(getattr(obj, n)) for n in names})
-
-
-def _plain(value: object) -> str:
-    return "" if value is None else str(value)

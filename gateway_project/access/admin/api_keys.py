@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Max, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext
@@ -14,8 +13,8 @@ from gateway_project.access import keys
 from gateway_project.access.admin.issue_form import IssueForm
 from gateway_project.access.models import ApiKey, Reveal
 from rules.common import home
-from rules.common.access import require
-from rules.common.admin import PagesAdmin, attempt, page, url_of
+from rules.common.access import require_permission
+from rules.common.admin import ReadOnlyAdmin, attempt, page, posted, url_of
 
 EXPIRY_NOTICE = timedelta(days=14)
 
@@ -32,10 +31,23 @@ class KeyStateFilter(admin.SimpleListFilter):
         return {"active": active, "ended": queryset.exclude(pk__in=active)}.get(self.value() or "", queryset)
 
 
+class RevealFilter(admin.SimpleListFilter):
+    """A key that has ended holds nothing, whatever it was once granted."""
+
+    title = "pii:reveal"
+    parameter_name = "reveal__exact"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return Reveal.choices
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
+        return queryset.active().filter(reveal=self.value()) if self.value() else queryset
+
+
 @admin.register(ApiKey)
-class ApiKeyAdmin(PagesAdmin):
-    list_display = ["label", "account", "state", "reveal", "last_day", "last_used"]
-    list_filter = [KeyStateFilter, "reveal", "account__entry_point"]
+class ApiKeyAdmin(ReadOnlyAdmin):
+    list_display = ["label", "account", "state", "reveal_now", "last_day", "last_used"]
+    list_filter = [KeyStateFilter, RevealFilter, "account__entry_point"]
     list_select_related = ["account"]
     search_fields = ["label", "account__name"]
     search_help_text = _("Search by caller, or by the first 14 characters of a key.")
@@ -43,7 +55,7 @@ class ApiKeyAdmin(PagesAdmin):
         "account",
         "entry_point",
         "state",
-        "reveal",
+        "reveal_now",
         "reason",
         "created_by",
         "created_at",
@@ -64,6 +76,10 @@ class ApiKeyAdmin(PagesAdmin):
     def state(self, key: ApiKey) -> str:
         return key.state
 
+    @admin.display(description="pii:reveal", ordering="reveal")
+    def reveal_now(self, key: ApiKey) -> str:
+        return key.reveal_state
+
     @admin.display(description=_("Valid through"), ordering="expires_at")
     def last_day(self, key: ApiKey) -> str | None:
         return f"{timezone.localtime(key.expires_at):%Y-%m-%d}" if key.expires_at else None
@@ -72,21 +88,16 @@ class ApiKeyAdmin(PagesAdmin):
     def last_used(self, key: ApiKey) -> str | None:
         return f"{timezone.localtime(key.last_used_at):%Y-%m-%d %H:%M}" if key.last_used_at else None
 
-    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> Any:
-        return super().get_search_results(request, queryset, keys.without_secrets(search_term).strip("… "))
+    def clean_search(self, term: str) -> str:
+        return keys.cut_to_labels(term).strip("… ")
 
-    def has_change_permission(self, request: HttpRequest, obj: ApiKey | None = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: ApiKey | None = None) -> bool:
-        return False
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(keys.ISSUE)
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
         """Answers the POST with the key itself: a redirect would need it kept in a session or a cookie."""
-        require(request.user.has_perm(keys.ISSUE))
-        initial = ApiKey.objects.aggregate(newest_key=Max("pk", default=0))
-        initial["account"] = request.GET.get("account")
-        form = IssueForm(request.POST if request.method == "POST" else None, initial=initial)
+        require_permission(request.user, keys.ISSUE)
+        form = IssueForm(*posted(request), initial={"account": request.GET.get("account")})
         made: dict[str, Any] = {}
 
         def issue() -> None:
@@ -97,6 +108,7 @@ class ApiKeyAdmin(PagesAdmin):
                 data["reason"],
                 reveal=data["reveal"],
                 expires_at=data["last_day"],
+                form_nonce=data["nonce"],
             )
 
         if form.is_valid() and attempt(form, issue):

@@ -1,5 +1,5 @@
 from datetime import datetime, time
-from typing import Any
+from secrets import token_hex
 
 from django import forms
 from django.utils import timezone
@@ -24,8 +24,8 @@ class IssueForm(ReasonForm):
         required=False,
         help_text=_("The key gets masked drafts until a second person approves."),
     )
-    # The answer can't be a redirect, so a reload posts the form again.
-    newest_key = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=2**62)
+    # The answer can't be a redirect, so a reload posts the form again. This tells that from a new form.
+    nonce = forms.CharField(widget=forms.HiddenInput, min_length=64, max_length=64, initial=token_hex)
 
     field_order = ["account", "last_day", "reveal", "reason"]
 
@@ -34,14 +34,3 @@ class IssueForm(ReasonForm):
         if day and day.year > LATEST_YEAR:
             raise forms.ValidationError(_("Leave this empty for a key that never expires."))
         return timezone.make_aware(datetime.combine(day, time.max)) if day else None
-
-    def clean(self) -> dict[str, Any]:
-        data = self.cleaned_data
-        if not self.errors and data["account"].keys.filter(pk__gt=data["newest_key"]).exists():
-            raise forms.ValidationError(
-                _(
-                    "A key was made for this caller after this form was opened, and it can't be shown again. "
-                    "If you did not copy it, revoke it and make another."
-                )
-            )
-        return data

@@ -1,4 +1,5 @@
 import re
+import secrets
 from datetime import timedelta
 
 import pytest
@@ -17,10 +18,11 @@ from rules.models import Change
 from tests.gateway_project.access.helpers import call, person
 
 KEY = re.compile(r"piigw_[0-9a-f]{48}")
+NONCE = secrets.token_hex()
 
 
 def make_key(client, account, **fields):
-    form = {"account": account.pk, "reason": "first", "newest_key": 0}
+    form = {"account": account.pk, "reason": "first", "nonce": NONCE}
     return client.post(url_of(ApiKey, "add"), form | fields)
 
 
@@ -33,6 +35,8 @@ def test_a_key_is_shown_once_and_kept_nowhere(client, maker, account, capfd):
     directory.directory.refresh()
     assert call(secret).status == 200
 
+    assert KEY.findall(make_key(client, account).text) == [secret]  # The second half of a double click.
+    ApiKey.objects.update(created_at=timezone.now() - timedelta(minutes=1))
     reloaded = make_key(client, account)
     assert "be shown again" in reloaded.text
     pages = [url_of(ApiKey.objects.get()), url_of(ApiKey, "changelist"), url_of(account)]
@@ -64,7 +68,7 @@ def test_posted_fields_can_not_grant_reveal(client, account, approver):
     make_key(client, account, **forged)
     key = ApiKey.objects.get()
     assert client.post(url_of(key), forged).status_code == 403
-    assert "someone else must approve" in client.post(url_of(key, "approve"), {"reason": "mine"}).text
+    assert "someone else must" in client.post(url_of(key, "approve"), {"reason": "mine"}).text
     assert client.post(url_of(key, "delete"), {"post": "yes"}).status_code == 403
     assert ApiKey.objects.get().reveal == "requested"
 
@@ -78,7 +82,7 @@ def test_a_caller_can_not_be_moved_renamed_or_deleted(client, account):
     stored = CallerAccount.objects.values_list("name", "tenant", "entry_point__slug", "requests_per_minute")
     assert stored.get() == ("ticket-backend", "acme", "default", 5)
     change = Change.objects.get(kind="access.calleraccount")
-    assert (change.before, change.after) == ({"requests_per_minute": ""}, {"requests_per_minute": "5"})
+    assert (change.before, change.after) == ({"requests_per_minute": None}, {"requests_per_minute": 5})
 
 
 @pytest.mark.parametrize("fields", [{"name": "jwt"}, {"name": "env:reveal"}, {"tenant": "li@example.com"}])
@@ -108,8 +112,23 @@ def test_pages_check_their_permission(client, maker, approver, account):
 def test_a_found_key_can_be_looked_up(client, maker, account):
     (key, secret), _ = (keys.issue(maker, account, "first") for _ in range(2))
     client.force_login(maker)
-    for typed in (secret[:14], secret[:20], str(key)):
-        assert list(client.get(url_of(ApiKey, "changelist"), {"q": typed}).context["cl"].result_list) == [key]
+    for typed in (secret, secret[:14], secret[:20], str(key)):
+        found = client.post(url_of(ApiKey, "find"), {"q": typed}, follow=True)
+        assert (
+            list(found.context["cl"].result_list) == [key] and secret[14:20] not in found.redirect_chain[0][0]
+        )
+
+
+def test_a_revoked_key_no_longer_reads_as_granted(client, maker, approver, account):
+    key, _ = keys.issue(maker, account, "first", reveal=True)
+    keys.grant_reveal(approver, key, "checked")
+    keys.revoke(maker, key, "rotated")
+    client.force_login(maker)
+    for url in (url_of(key), url_of(ApiKey, "changelist"), url_of(account)):
+        assert "Ended with the key" in client.get(url).text
+    assert (
+        not client.get(url_of(ApiKey, "changelist"), {"reveal__exact": "granted"}).context["cl"].result_list
+    )
 
 
 def test_the_home_page_lists_requests_and_keys_about_to_expire(rf, maker, approver, account):

@@ -13,7 +13,7 @@ PROVIDER = {"JWT_ISSUER": "https://id.example", "JWT_AUDIENCE": "gateway"}
         ({}, []),
         ({"GATEWAY_MASKED_CALLER_TOKEN": "hunter", "GATEWAY_REVEAL_CALLER_TOKEN": "hunter"}, [1]),
         ({"GATEWAY_REVEAL_CALLER_TOKEN": "hunter口令"}, [2]),
-        ({"GATEWAY_MASKED_CALLER_TOKEN": "hunter", "UPSTREAM_API_KEY": "hunter"}, [3]),
+        ({"GATEWAY_MASKED_CALLER_TOKEN": "unused"}, [3]),
         ({"JWT_JWKS_URL": "https://id.example/keys"}, [4, 4]),
         (PROVIDER, [4]),
         (PROVIDER | {"JWT_JWKS_URL": "https://id.example/keys"}, []),

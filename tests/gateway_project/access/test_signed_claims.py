@@ -149,3 +149,27 @@ def test_remembered_tokens_are_bounded(call, provider, monkeypatch):
     monkeypatch.setattr(signed, "MAX_REMEMBERED_LENGTH", 5 * len(sign()))
     assert {call(sign(sub=f"agent-{n:04}")).status for n in range(22)} == {200}
     assert len(signed.verifier_for(provider.url)._remembered) <= 5
+
+
+def test_an_access_token_in_cognitos_shape(call, settings):
+    settings.JWT_AUDIENCE_CLAIM, settings.JWT_REVEAL_SCOPE = "client_id", "gw/pii:reveal"
+    shape = {"aud": None, "client_id": "pii-gateway", "scope": "openid gw/pii:reveal"}
+    assert call(sign(**shape)).reveals
+    assert not call(sign(**shape | {"scope": "pii:reveal"})).reveals
+    assert "'client_id'" in call(sign(client_id="another")).error.message
+
+
+@pytest.mark.parametrize(
+    ("path", "claim"),
+    [
+        ("realm_access.roles", {"realm_access": {"roles": ["pii:reveal"]}}),
+        (
+            "resource_access.gw.example.roles",
+            {"resource_access": {"gw": {}, "gw.example": {"roles": ["pii:reveal"]}}},
+        ),
+        ("https://example.com/roles", {"https://example.com/roles": ["pii:reveal"]}),
+    ],
+)
+def test_a_claim_may_be_nested_or_have_dots_in_its_name(call, settings, path, claim):
+    settings.JWT_SCOPE_CLAIM = path
+    assert call(sign(**claim)).reveals and not call(sign(scope="pii:reveal", realm_access="roles")).reveals

@@ -1,4 +1,5 @@
 import stat
+from dataclasses import replace
 
 import pytest
 
@@ -35,19 +36,18 @@ def test_serve_refuses_to_start_and_names_every_bad_setting_but_no_value(tmp_pat
 @pytest.mark.parametrize(
     ("changes", "problem"),
     [
-        ({"UPSTREAM_URL": "https://model.example/v1"}, None),
-        ({"UPSTREAM_URL": "http://[::1]:8000/v1"}, None),
-        ({"UPSTREAM_URL": "http://model.example/v1", "UPSTREAM_ALLOW_HTTP": True}, None),
-        ({"UPSTREAM_URL": "http://127.0.0.1.example/v1"}, "gateway.E005"),
-        ({"UPSTREAM_URL": "https://user@model.example/v1"}, "gateway.E004"),
-        ({"UPSTREAM_URL": "model.example"}, "gateway.E004"),
-        ({"UPSTREAM_API_KEY": "line\nbreak"}, "gateway.E006"),
-        ({"UPSTREAM_EXTRA_BODY": {"messages": []}}, "gateway.E008"),
+        ({"url": "https://model.example/v1"}, None),
+        ({"url": "http://[::1]:8000/v1"}, None),
+        ({"url": "http://model.example/v1", "allow_http": True}, None),
+        ({"url": "http://127.0.0.1.example/v1"}, "gateway.E005"),
+        ({"url": "https://user@model.example/v1"}, "gateway.E004"),
+        ({"url": "model.example"}, "gateway.E004"),
+        ({"api_key": "line\nbreak"}, "gateway.E006"),
+        ({"extra_body": {"messages": []}}, "gateway.E008"),
     ],
 )
 def test_the_upstream_checks(settings, changes, problem):
-    for name, value in changes.items():
-        setattr(settings, name, value)
+    settings.UPSTREAMS = {"default": replace(settings.UPSTREAMS["default"], **changes)}
     assert [message.id for message in check_serving()] == ([problem] if problem else [])
 
 
