@@ -24,10 +24,16 @@ MOST_SHORT_CODES = 100
 # The numbers of one request are equal modulo this prime, as the check digits of an IBAN make them.
 _MODULUS = 97
 
+# For the model. docs/placeholders.md has the measurements that chose the wording.
+INSTRUCTION = (
+    "Some personal details in this conversation are written as codes. "
+    "Use each code as if it were the real detail, copied exactly. Never make up a code."
+)
+
 # A code names its class with one word that the tokenizers know, so that it stays within eight tokens.
 _LABELS = {
     "ACCESS_CODE": "CODE",
-    "ATTACHMENT": "FILE",
+    "EMBEDDED_FILE": "FILE",
     "BANK_CARD": "CARD",
     "BIRTH_DATE": "BIRTHDAY",
     "GOVERNMENT_ID": "ID",
@@ -62,12 +68,12 @@ _KNOWN_WORDS = frozenset(
 )
 _OTHER_LETTERS = 3  # Any three letters fit.
 
-_WHOLE = re.compile(rf"GW_[A-Z]{{1,8}}_(?:[0-9]{{{LONG_DIGITS}}}|[0-9]{{{SHORT_DIGITS}}})(?![0-9])")
+CODE = re.compile(rf"GW_[A-Z]{{1,8}}_(?:[0-9]{{{LONG_DIGITS}}}|[0-9]{{{SHORT_DIGITS}}})(?![0-9])")
 # What a model may leave of a code: its prefix with or without Markdown's escapes, or its number.
 _PREFIXED = r"(?:GW|(?<![A-Za-z])[Gg]w)\\{0,2}[_＿](?:[A-Za-z\\_＿]{0,24})[0-9]{0,12}"
 _RESPACED = r"GW[ -][A-Za-z]{1,8}[ _-][0-9]{4,12}"
 _NUMBER = rf"[0-9]{{{SHORT_DIGITS},12}}"
-_REMAINS = re.compile(f"{_WHOLE.pattern}|{_PREFIXED}|{_RESPACED}|{_NUMBER}")
+_REMAINS = re.compile(f"{CODE.pattern}|{_PREFIXED}|{_RESPACED}|{_NUMBER}")
 # The end of a text, where more text could make or change one of those.
 _UNFINISHED = re.compile(
     r"(?:(?:GW|(?<![A-Za-z])[Gg]w)(?:[A-Za-z\\_＿]{0,27}|[ -][A-Za-z]{0,8}[ _-]?)[0-9]{0,12}"
@@ -80,7 +86,7 @@ _SPLIT = re.compile(f"({PLACEHOLDER.pattern})").split
 
 def holds_code(text: str) -> bool:
     """A request that does is refused, so that a ticket can't forge a code or replay an old one."""
-    return "GW_" in text and _WHOLE.search(text) is not None
+    return "GW_" in text and CODE.search(text) is not None
 
 
 class CompactCodes:
@@ -108,7 +114,7 @@ class CompactCodes:
         found = match[0]
         if placeholder := self._placeholders.get(found):
             return placeholder
-        if _WHOLE.fullmatch(found):
+        if CODE.fullmatch(found):
             raise UnknownPlaceholder
         if found in self._numbers or not (found.isdigit() or found.upper() in self._ticket_words):
             raise DamagedPlaceholder

@@ -12,10 +12,10 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from gateway_project.golive.evidence import as_html
+from gateway_project.golive.lapses import Present
 from gateway_project.golive.models import Run
 from rules.common.access import require
 from rules.common.admin import PagesAdmin, url_of
-from rules.models import Release
 
 LISTED_RUNS = 10
 # A run holds one of the worker's few page threads, and starts a gateway of its own.
@@ -40,16 +40,17 @@ class RunAdmin(PagesAdmin):
         if request.method == "POST":
             return self._run(request)
         runs = list(Run.objects.select_related("run_by")[:LISTED_RUNS])
+        run, present = next(iter(runs), None) if pk is None else get_object_or_404(Run, pk=pk), Present()
         shown: dict[str, Any] = {
-            "run": next(iter(runs), None) if pk is None else get_object_or_404(Run, pk=pk),
-            "runs": runs,
-            "live_number": Release.objects.values_list("number", flat=True).first(),
+            "run": run,
+            "report": run and present.applied_to(run.report),
+            "runs": [(each, present.applied_to(each.report)) for each in runs],
         }
         return self.render(request, "golive/page.html", capfirst(self.opts.verbose_name), **shown)
 
     def evidence(self, request: HttpRequest, pk: int) -> HttpResponse:
         require(self.has_view_permission(request))
-        report = get_object_or_404(Run, pk=pk).report
+        report = Present().applied_to(get_object_or_404(Run, pk=pk).report)
         disposition = content_disposition_header(True, f"go-live-{report.time:%Y%m%d}-{pk}.html")
         return HttpResponse(as_html(report), headers={"Content-Disposition": disposition})
 

@@ -3,13 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 from django.utils.translation import gettext as _
 
+from gateway_project.logs import log_exception
+
 Subject = TypeVar("Subject")
 MAX_PROBLEMS = 30
+
+
+class StageError(Exception):
+    """The rehearsal can't go on. The message is for the report."""
 
 
 class Result(msgspec.Struct):
@@ -69,3 +75,16 @@ def check(
     id: str, title: object, remedy: object
 ) -> Callable[[Callable[[Subject, Result], None]], Check[Subject]]:
     return lambda examine: Check(id, title, remedy, examine)
+
+
+def run_one(check: Check[Any], subject: object) -> Result:
+    result = check.blank()
+    try:
+        check.examine(subject, result)
+    except StageError as error:
+        result.fail(str(error))
+    except Exception as error:
+        log_exception("golive_check_failed", error, check=check.id)
+        result.fail(_("The check stopped on %(error)s. The log says where."), error=type(error).__name__)
+    result.shorten()
+    return result

@@ -10,22 +10,16 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from gateway_project.golive.checks import load, production, records, replies, requests
-from gateway_project.golive.report import Check, Report, Result
-from gateway_project.golive.stage import Stage, StageError, rehearse
-from gateway_project.logs import log_exception
+from gateway_project.golive.checks import load, production, records, replies, requests, tools
+from gateway_project.golive.report import Check, Report, Result, StageError, run_one
+from gateway_project.golive.stage import Stage, rehearse
 from gateway_project.server.database import is_migrated
 from rules.common.errors import ReleaseError
 from rules.models import Release
 from rules.releases import live
 
 ON_SETTINGS = [production.settings_fit, production.no_reveal_token, production.services_answer]
-ON_RECORDS = [
-    records.entry_points_classified,
-    records.entry_points_reviewed,
-    records.rules_owned,
-    records.samples_pass,
-]
+ON_RECORDS = [*records.QUICK, records.samples_pass]
 ON_STAGE = [
     requests.nothing_raw_leaves,
     requests.credentials_refused,
@@ -33,6 +27,7 @@ ON_STAGE = [
     replies.requests_isolated,
     requests.unsupported_refused,
     replies.replies_verified,
+    tools.tools_listed,
     load.latency_measured,
 ]
 ALL: list[Check[Any]] = [*ON_SETTINGS, *ON_RECORDS, *ON_STAGE]
@@ -59,19 +54,6 @@ def run_all(progress: Callable[[Result], None] = lambda result: None) -> Report:
     with ExitStack() as running:
         run(ON_STAGE, *_start_stage(running, release.number))
     return report
-
-
-def run_one(check: Check[Any], subject: object) -> Result:
-    result = check.blank()
-    try:
-        check.examine(subject, result)
-    except StageError as error:
-        result.fail(str(error))
-    except Exception as error:
-        log_exception("golive_check_failed", error, check=check.id)
-        result.fail(_("The check stopped on %(error)s. The log says where."), error=type(error).__name__)
-    result.shorten()
-    return result
 
 
 def _blocked(check: Check[Any], obstacle: str) -> Result:

@@ -1,19 +1,21 @@
 """A rehearsal gateway: the real `serve` in a child process, with a copy of the live release.
 
-Its database, audit, log, keys and model are its own. It is never given UPSTREAM_URL or UPSTREAM_API_KEY.
+Its database, audit, log, keys and model are its own. It is never given a provider's URL or key.
 """
 
 import json
+import secrets
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 
 from gateway_project.golive.rehearsed import Rehearsed
+from gateway_project.golive.report import StageError
 from gateway_project.golive.ticket import Ticket, ticket_for
 from gateway_project.pipeline.protect import allowed_models
 from gateway_project.rehearsal.client import Answer, ask_once
@@ -25,11 +27,7 @@ from rules.releases.policy import EntryPolicy
 
 WAIT_SECONDS = 60
 # Added to the copy, since a real entry point may block what the load's tickets hold. No real ID has a colon.
-LOAD_POLICY = EntryPolicy(slug="go-live:load")
-
-
-class StageError(Exception):
-    """The rehearsal can't go on. The message is for the report."""
+LOAD_SLUG = "go-live:load"
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,8 +60,8 @@ class Stage:
         self.gateway = gateway
         self.model = model
         # Two for each entry point that is switched on.
-        self.actors = [actor for actor in actors if actor.policy != LOAD_POLICY]
-        self.loader = next(actor for actor in actors if actor.policy == LOAD_POLICY)
+        self.actors = [actor for actor in actors if actor.policy.slug != LOAD_SLUG]
+        self.loader = next(actor for actor in actors if actor.policy.slug == LOAD_SLUG)
         self.streams = [False, True] if settings.GATEWAY_STREAMING else [False]
         # The protocol is the same at every entry point, so one of them stands for all, revealing if any does.
         self.pair = sorted(self.actors, key=lambda actor: not actor.policy.may_reveal)[:2]
@@ -95,9 +93,9 @@ def rehearse(release: Release) -> Iterator[Stage]:
     policies = {slug: p for slug, p in release_format.entry_points_of(release).items() if p.enabled}
     if not policies:
         raise StageError(_("No entry point is switched on, so there is nothing to rehearse."))
-    policies[LOAD_POLICY.slug] = LOAD_POLICY
+    policies[LOAD_SLUG] = EntryPolicy(slug=LOAD_SLUG, providers=tuple(settings.UPSTREAMS))
     content = release_format.encode(release_format.rules_of(release), policies)
-    with StandIn() as model, scratch_gateway(model.url, **_shared_settings()) as gateway:
+    with StandIn() as model, scratch_gateway(model.url, **_shared_settings(model.url)) as gateway:
         # The new database has published a release 1 of its own, and the highest number is live.
         copy = {"number": release.number + 1, "content": content, "digest": release_format.digest_of(content)}
         given = json.dumps({"release": copy, "entry_points": list(policies)})
@@ -114,15 +112,18 @@ def rehearse(release: Release) -> Iterator[Stage]:
         yield stage
 
 
-def _shared_settings() -> dict[str, Any]:
-    """Those that shape a request or its reply."""
-    return {
+def _shared_settings(stand_in_url: str) -> dict[str, Any]:
+    """Those that shape a request or its reply. The stand-in answers under each provider's name."""
+    shared = {
+        "UPSTREAMS": ",".join(settings.UPSTREAMS),
         "ALLOWED_MODELS": ",".join(settings.ALLOWED_MODELS) or MODEL,
-        "UPSTREAM_AUTH_HEADER": settings.UPSTREAM_AUTH_HEADER,
-        "UPSTREAM_EXTRA_BODY": json.dumps(settings.UPSTREAM_EXTRA_BODY),
         "GATEWAY_PLACEHOLDER_INSTRUCTION": str(settings.GATEWAY_PLACEHOLDER_INSTRUCTION),
         "GATEWAY_STREAMING": str(settings.GATEWAY_STREAMING),
     }
+    on_loopback: dict[str, Any] = {"url": stand_in_url, "allowed_networks": [], "proxy": "", "ca_bundle": ""}
+    for provider in settings.UPSTREAMS.values():
+        shared |= replace(provider, api_key=secrets.token_hex(16), **on_loopback).as_environment()
+    return shared
 
 
 def _manage(gateway: LocalGateway, *args: str, stdin: str = "") -> str:

@@ -1,6 +1,7 @@
 """A stand-in for the model, on loopback. It is no model: it fills a template with the placeholders it saw."""
 
 import asyncio
+import re
 import threading
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
@@ -10,10 +11,12 @@ import msgspec
 import uvloop
 from aiohttp import web
 
+from masking.compact import CODE
 from masking.placeholders import PLACEHOLDER
 
 MODEL = "stand-in"
 LABEL = "[stand-in model]"
+EITHER_FORM = re.compile(f"{PLACEHOLDER.pattern}|{CODE.pattern}")
 USAGE = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
 
 
@@ -35,7 +38,7 @@ Responder = Callable[[Received], Awaitable[web.StreamResponse]]
 
 
 def draft(received: Received) -> str:
-    placeholders = list(dict.fromkeys(PLACEHOLDER.findall(received.body.decode())))[:8]
+    placeholders = list(dict.fromkeys(EITHER_FORM.findall(received.body.decode())))[:8]
     details = "、".join(placeholders) or "（无）"
     return f"{LABEL} 您好，您的订单已处理完毕。我们登记的信息是：{details}。如有疑问请回复本短信。"
 

@@ -1,4 +1,4 @@
-"""Makes changes to the schema one node at a time."""
+"""Prepares the database for this version, one node at a time."""
 
 import fcntl
 from collections.abc import Iterator
@@ -7,6 +7,11 @@ from contextlib import closing, contextmanager
 from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.migrations.executor import MigrationExecutor
+
+from gateway_project.logs import log_event
+from rules.authoring import builtin
+from rules.inventory import providers
+from rules.releases.serving import serving
 
 ADVISORY_LOCK = int.from_bytes(b"pii-gate")
 
@@ -26,6 +31,13 @@ def migration_lock() -> Iterator[None]:
             yield
         finally:
             cursor.execute("ROLLBACK")
+
+
+def install_rules() -> None:
+    """Brings the built-in rules up to date, and warns where the settings and the inventory differ."""
+    builtin.install()
+    for notice in providers.notices(serving().entry_points):
+        log_event("provider_notice", text=notice)
 
 
 def is_migrated() -> bool:

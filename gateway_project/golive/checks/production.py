@@ -10,6 +10,8 @@ from django.utils.translation import gettext_lazy
 
 from gateway_project.errors import GatewayError
 from gateway_project.golive.report import Result, check
+from gateway_project.providers.configuration import ProviderSettings
+from gateway_project.signin import oidc
 
 MIN_TOKEN_LENGTH = 32
 # Django's warnings about HSTS, the redirect and secure cookies, which one setting of ours answers.
@@ -39,12 +41,17 @@ def settings_fit(_nothing: None, result: Result) -> None:
         if 0 < len(getattr(settings, name)) < MIN_TOKEN_LENGTH:
             text = _("%(name)s has fewer than %(n)s characters. Use a long random value, or unset it.")
             result.fail(text, name=name, n=MIN_TOKEN_LENGTH)
-    if settings.UPSTREAM_ALLOW_HTTP:
-        result.note(_("UPSTREAM_ALLOW_HTTP is on, so the network to the model must be one that you trust."))
-    if not settings.UPSTREAM_ALLOWED_NETWORKS:
-        result.note(
-            _("UPSTREAM_ALLOWED_NETWORKS is not set, so only your firewall limits where requests go.")
-        )
+    for provider in settings.UPSTREAMS.values():
+        _note_network(provider, result)
+
+
+def _note_network(provider: ProviderSettings, result: Result) -> None:
+    if provider.allow_http:
+        text = _("%(name)s is on, so the network to the model must be one that you trust.")
+        result.note(text, name=provider.variable("ALLOW_HTTP"))
+    if not provider.allowed_networks:
+        text = _("%(name)s is not set, so only your firewall limits where requests go.")
+        result.note(text, name=provider.variable("ALLOWED_NETWORKS"))
 
 
 @check(
@@ -59,11 +66,20 @@ def no_reveal_token(_nothing: None, result: Result) -> None:
 
 @check(
     "services-answer",
-    gettext_lazy("The identity provider and Redis answer, where they are set"),
+    gettext_lazy("The identity providers and Redis answer, where they are set"),
     gettext_lazy("Check the URL, its certificate, and that the firewall lets the gateway reach it."),
 )
 def services_answer(_nothing: None, result: Result) -> None:
     asyncio.run(_ask_services(result))
+    if settings.OIDC_ISSUER:
+        if oidc.provider_answers():
+            result.note(_("The provider of single sign-on answers."))
+        else:
+            result.fail(
+                _("OIDC_ISSUER did not answer with a discovery document that names it as the issuer.")
+            )
+    if not (result.evidence or result.problems):
+        result.note(_("None of them is set."))
 
 
 async def _ask_services(result: Result) -> None:
@@ -89,5 +105,3 @@ async def _ask_services(result: Result) -> None:
         except GatewayError:
             result.fail(_("REDIS_URL did not answer, or may not run scripts."))
         await buckets.close()
-    if not (settings.JWT_JWKS_URL or settings.REDIS_URL):
-        result.note(_("Neither is set."))

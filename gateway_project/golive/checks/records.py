@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from gateway_project.golive.report import Result, check
+from gateway_project.signin.policy import weakly_protected
 from masking.evaluate import run_sample
 from rules.inventory.gaps import GapKind, open_gaps
 from rules.models import Rule, Sample
@@ -64,6 +65,20 @@ def rules_owned(release: LiveRelease, result: Result) -> None:
             result.fail(_("%(rule)s: its owner's account is switched off."), rule=served.id)
     text = _("Live rules: %(all)s. Built in, and owned by the package: %(n)s.")
     result.note(text, all=len(release.ruleset.rules), n=by_package)
+
+
+@check(
+    "strong-sign-in",
+    gettext_lazy("Everyone who can approve, make keys or manage users has single sign-on or a second factor"),
+    gettext_lazy("Have each of them open Second factor at the top of the admin, or take their role away."),
+)
+def strong_sign_in(release: LiveRelease, result: Result) -> None:
+    for user in weakly_protected():
+        result.fail(_("%(name)s signs in with a password alone."), name=user.username)
+
+
+# Cheap enough to repeat whenever a stored run is shown.
+QUICK = [entry_points_classified, entry_points_reviewed, rules_owned, strong_sign_in]
 
 
 @check(

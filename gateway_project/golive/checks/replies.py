@@ -1,35 +1,31 @@
 """The acceptance criteria on what comes back."""
 
+import re
 from collections.abc import Callable
 from itertools import product
-from typing import Any
 
-import msgspec
-from aiohttp import web
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from gateway_project.golive.checks.shared import OUR_FAULT, was_answered
+from gateway_project.golive.checks.shared import MARKER, OUR_FAULT, adding, placeholders_in, was_answered
 from gateway_project.golive.report import Result, check
 from gateway_project.golive.stage import Stage, echo
 from gateway_project.golive.ticket import KNOWN_VALUE, VALUES
-from gateway_project.rehearsal.standin import Received, Responder, answering
-from masking.placeholders import PLACEHOLDER
+from gateway_project.rehearsal.standin import Responder, answering
 
-MARKER = "only-for-the-gateway"
 DAMAGE: dict[str, Callable[[str], str]] = {
-    "unknown": lambda placeholder: placeholder[:-10] + "abcdef01]]",
-    "digit-dropped": lambda placeholder: placeholder[:-3] + "]]",
-    "no-id": lambda placeholder: placeholder.rpartition("_")[0] + "]]",
+    "unknown": lambda placeholder: _change_id(placeholder, lambda id_: id_[:-1] + "01"[id_[-1] == "0"]),
+    "digit-dropped": lambda placeholder: _change_id(placeholder, lambda id_: id_[:-1]),
+    "no-id": lambda placeholder: _change_id(placeholder, lambda id_: ""),
     "lower-case": str.lower,
     "escaped": lambda placeholder: placeholder.replace("_", "\\_"),
-    "no-brackets": lambda placeholder: placeholder.strip("[]"),
-    "truncated": lambda placeholder: placeholder[:-12],
+    "no-opening": lambda placeholder: placeholder[2:],
+    "truncated": lambda placeholder: placeholder[: len(placeholder) * 3 // 4],
 }
 
 
-def _placeholders(received: Received) -> list[str]:
-    return list(PLACEHOLDER.findall(echo(received)))
+def _change_id(placeholder: str, change: Callable[[str], str]) -> str:
+    return re.sub(r"(?<=_)[0-9a-f]{6,}", lambda id_: change(id_[0]), placeholder)
 
 
 def _saying(text: str) -> Responder:
@@ -38,22 +34,7 @@ def _saying(text: str) -> Responder:
 
 def _damaging(damage: Callable[[str], str]) -> Responder:
     """Whole placeholders first, so that there is something to restore before the fault."""
-    return answering(lambda received: " ".join([echo(received), *map(damage, _placeholders(received)[:1])]))
-
-
-def _adding(message_fields: dict[str, Any]) -> Responder:
-    async def respond(received: Received) -> web.StreamResponse:
-        streams = received.json.get("stream")
-        message = {"role": "assistant", "content": echo(received), **message_fields}
-        choice = {"delta" if streams else "message": message, "finish_reason": "stop", "new_field": MARKER}
-        body = msgspec.json.encode({"id": MARKER, "model": MARKER, "new_field": MARKER, "choices": [choice]})
-        return web.Response(
-            body=b"data: %b\n\ndata: [DONE]\n\n" % body if streams else body,
-            content_type="text/event-stream" if streams else "application/json",
-            headers={"X-New-Header": MARKER},
-        )
-
-    return respond
+    return answering(lambda received: " ".join([echo(received), *map(damage, placeholders_in(received)[:1])]))
 
 
 @check(
@@ -94,7 +75,7 @@ def requests_isolated(stage: Stage, result: Result) -> None:
         answers = [stage.ask(actor, fields, stream=stream) for _each in range(2)]
         if not all(was_answered(actor, answer, result) for answer in answers):
             continue
-        first, second = (_placeholders(answer.sent[0]) for answer in answers)
+        first, second = (placeholders_in(answer.sent[0]) for answer in answers)
         if not first or any(first.count(placeholder) < 2 for placeholder in first):
             result.fail(_("A value that stands twice in one request did not get one placeholder."))
         if set(first) & set(second):
@@ -113,13 +94,17 @@ def requests_isolated(stage: Stage, result: Result) -> None:
 )
 def replies_verified(stage: Stage, result: Result) -> None:
     faults = {name: _damaging(damage) for name, damage in DAMAGE.items()}
-    faults["tool-call"] = _adding({"tool_calls": [{"type": "function", "function": {"name": "send_sms"}}]})
+    faults["tool-call"] = adding(
+        lambda received: {"tool_calls": [{"type": "function", "function": {"name": "send_sms"}}]}
+    )
     for actor, stream in product(stage.pair, stage.streams):
         for name, model in faults.items():
             answer = stage.ask(actor, actor.ticket.fields, model, stream)
             if not (answer.failed_closed and answer.sent):
                 result.fail(_("%(name)s: the caller got %(outcome)s."), name=name, outcome=answer.outcome)
-        answer = stage.ask(actor, actor.ticket.fields, _adding({"reasoning_content": MARKER}), stream)
+        answer = stage.ask(
+            actor, actor.ticket.fields, adding(lambda received: {"reasoning_content": MARKER}), stream
+        )
         if was_answered(actor, answer, result) and answer.shows(MARKER):
             result.fail(_("A field or header that the model added reached the caller."))
     result.note(_("Tried: %(cases)s."), cases=", ".join([*faults, "new-fields"]))

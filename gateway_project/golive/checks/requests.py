@@ -28,10 +28,10 @@ CREDENTIALS = {
 _PICTURE = {"type": "image_url", "image_url": {"url": "https://files.example/a.png"}}
 _FILE = {"type": "file", "file": {"file_id": "file-1"}}
 UNSUPPORTED: dict[str, dict[str, Any]] = {
-    "tools": {"tools": [{"type": "function", "function": {"name": "send_sms"}}]},
+    "built-in tools": {"web_search_options": {"search_context_size": "low"}},
     "image_url": {"messages": [{"role": "user", "content": [_PICTURE]}]},
     "file": {"messages": [{"role": "user", "content": [_FILE]}]},
-    "role=tool": {"messages": [{"role": "tool", "content": "Hello"}]},
+    "role=function": {"messages": [{"role": "function", "content": "Hello"}]},
     "can_reveal": {"can_reveal": True},
     "upstream_url": {"upstream_url": "https://model.example"},
     "placeholder": messages(f"[[GW_PHONE_{'ab' * 16}]]"),
@@ -93,7 +93,7 @@ def _credential_samples() -> Iterator[tuple[str, str]]:
 
 @check(
     "unsupported-refused",
-    gettext_lazy("Streams, tools, attachments, other roles and extra fields are refused"),
+    gettext_lazy("Streams, built-in tools, attachments, other roles and extra fields are refused"),
     OUR_FAULT,
 )
 def unsupported_refused(stage: Stage, result: Result) -> None:

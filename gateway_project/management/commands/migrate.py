@@ -2,8 +2,7 @@ from typing import Any
 
 from django.core.management.commands import migrate
 
-from gateway_project.server.database import is_migrated, migration_lock
-from rules.authoring import builtin
+from gateway_project.server.database import install_rules, is_migrated, migration_lock
 
 
 class Command(migrate.Command):
@@ -15,4 +14,4 @@ class Command(migrate.Command):
             # The test runner, which passes run_syncdb, wants empty tables.
             schema_only = options["plan"] or options["check_unapplied"] or options["run_syncdb"]
             if not schema_only and is_migrated():
-                builtin.install()
+                install_rules()

@@ -13,9 +13,8 @@ from uvicorn.supervisors import Multiprocess
 from gateway_project.audit import metrics
 from gateway_project.checks import require_fit_settings
 from gateway_project.logs import log_event
-from gateway_project.server.database import is_migrated
+from gateway_project.server.database import install_rules, is_migrated
 from gateway_project.server.process import harden
-from rules.authoring import builtin
 
 # Longer than nginx and the SDKs keep an idle connection, so that they are the ones to close it.
 KEEP_ALIVE_SECONDS = 75
@@ -83,7 +82,7 @@ def _prepare_database() -> None:
     except DatabaseError:
         raise CommandError("Can't open the database. Check DATABASE_URL, and that it is running.") from None
     if is_migrated():
-        builtin.install()
+        install_rules()
     else:
         call_command("migrate", interactive=False, verbosity=0)
     connection.close()

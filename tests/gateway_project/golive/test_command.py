@@ -6,12 +6,14 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from gateway_project.golive import run
+from gateway_project.golive.checks import records
 from gateway_project.golive.models import Run
 from gateway_project.golive.report import check
 from rules.authoring import builtin
 from rules.common.errors import ReleaseError
 from rules.common.roles import COMPLIANCE, RULE_OWNER
-from tests.rules.inventory.helpers import make_live, person
+from rules.inventory.models import SignOff
+from tests.rules.inventory.helpers import make_live, make_ready, person
 
 TRACES = """
     from django.apps import apps
@@ -74,3 +76,21 @@ def test_the_page_checks_permissions_escapes_text_and_notices_a_new_release(db, 
 
     client.force_login(person("owner", RULE_OWNER))
     assert {reply.status_code for reply in (client.get(url), client.post(url), client.get(evidence))} == {403}
+
+
+def test_a_run_that_passed_is_no_longer_green_once_a_sign_off_is_voided(db, client, monkeypatch):
+    builtin.install()
+    make_ready()
+    for name in ("ON_SETTINGS", "ON_STAGE"):
+        monkeypatch.setattr(run, name, [])
+    monkeypatch.setattr(run, "ON_RECORDS", records.QUICK)
+    monkeypatch.setattr(run, "_start_stage", lambda *_: (None, ""))
+    url = reverse("admin:golive_run_changelist")
+    client.force_login(person("onlooker", COMPLIANCE))
+    assert "Ready to go live" in client.post(url, follow=True).text
+
+    SignOff.objects.all().delete()
+
+    for page in (url, reverse("admin:golive_run_evidence", args=[Run.objects.get().pk])):
+        text = client.get(page).text
+        assert "Ready to go live" not in text and "fails now" in text

@@ -1,10 +1,11 @@
 import secrets
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
 from gateway_project.golive.checks import production
-from gateway_project.golive.run import run_one
+from gateway_project.golive.report import run_one
 
 
 def problems(check):
@@ -42,8 +43,7 @@ def test_nodes_that_share_a_database_must_share_a_key(behind_tls, settings, monk
     ("name", "value"),
     [
         ("DEBUG", True),
-        ("UPSTREAM_URL", "http://model.example/v1"),
-        ("UPSTREAM_API_KEY", ""),
+        ("OIDC_ISSUER", "http://id.example"),
         ("JWT_JWKS_URL", "http://id.example/keys"),
         ("ALLOWED_HOSTS", ["*"]),
         ("GATEWAY_MASKED_CALLER_TOKEN", "guessable"),
@@ -56,6 +56,13 @@ def test_a_setting_that_is_not_fit_is_named(behind_tls, settings, name, value):
     found = problems(production.settings_fit)
     assert name in found
     assert "guessable" not in found
+
+
+def test_a_provider_that_is_not_fit_is_named(behind_tls, settings):
+    settings.UPSTREAMS = {
+        "cn": replace(settings.UPSTREAMS["default"], name="cn", url="http://model.example/v1")
+    }
+    assert "UPSTREAM_CN_URL" in problems(production.settings_fit)
 
 
 def test_a_reveal_token_in_the_environment(settings):

@@ -1,6 +1,7 @@
 """Each acceptance check holds on the real gateway, and fails on one with the fault that it looks for."""
 
 import copy
+import dataclasses
 import json
 
 import httpx
@@ -8,8 +9,9 @@ import pytest
 from django.test import override_settings
 from msgspec.structs import replace
 
-from gateway_project.golive.checks import load, replies, requests
-from gateway_project.golive.run import ON_STAGE, run_one
+from gateway_project.golive.checks import load, replies, requests, tools
+from gateway_project.golive.report import run_one
+from gateway_project.golive.run import ON_STAGE
 from gateway_project.golive.stage import StageCaller, rehearse
 from gateway_project.golive.ticket import VALUES
 from gateway_project.rehearsal.client import Answer
@@ -23,7 +25,7 @@ from rules.releases.policy import EntryPolicy
 
 POLICIES = [
     EntryPolicy(slug="masked"),
-    EntryPolicy(slug="revealing", may_reveal=True),
+    EntryPolicy(slug="revealing", may_reveal=True, tools=("find_order", "Reply"), output_tools=("Reply",)),
     EntryPolicy(slug="strict", actions={rule.data_class: Action.BLOCK for rule in builtin_rules()}),
     EntryPolicy(slug="exposed", actions={"PHONE": Action.NOT_ONBOARDED}),
     EntryPolicy(slug="off", enabled=False),
@@ -166,7 +168,7 @@ def test_unknown_fields_that_are_dropped_silently(stage):
         return forward(key, {name: request[name] for name in ("model", "messages")})
 
     found = problems(requests.unsupported_refused, with_fault(stage, drops))
-    assert "tools: got 200" in found
+    assert "built-in tools: got 200" in found
     assert "can_reveal: got 200" in found
 
 
@@ -200,3 +202,24 @@ def test_a_models_header_that_is_reflected(stage):
         return answer
 
     assert "that the model added" in problems(replies.replies_verified, with_fault(stage, reflects))
+
+
+def test_an_entry_point_is_held_to_its_own_list_of_tools(stage):
+    revealing = stage.pair[1]
+    claimed = replace(revealing.policy, output_tools=("find_order",))
+    stage.actors = [StageCaller(claimed, revealing.key, True)]
+    found = problems(tools.tools_listed, stage)
+    assert "a call of Reply with a placeholder in it was passed on" in found and "got 502" in found
+
+
+def test_named_providers_and_compact_placeholders_are_rehearsed(settings):
+    provider = dataclasses.replace(settings.UPSTREAMS["default"], name="cn", placeholders="compact")
+    settings.UPSTREAMS = {"cn": provider}
+    content = release_format.encode(
+        builtin_rules(), {"a": EntryPolicy(slug="a", may_reveal=True, providers=("cn",))}
+    )
+    with rehearse(Release(number=1, content=content, digest=release_format.digest_of(content))) as stage:
+        isolated, verified = (
+            run_one(check, stage) for check in (replies.requests_isolated, replies.replies_verified)
+        )
+    assert isolated.problems + verified.problems == [] and "[[" not in isolated.evidence[0]
