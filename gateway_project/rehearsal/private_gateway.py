@@ -39,6 +39,9 @@ def is_listening(port: int) -> bool:
 class LocalGateway:
     """A context manager. `settings` are environment variables."""
 
+    # The folder that holds this package, so that the child runs the same code.
+    source = Path(__file__).parents[2]
+
     def __init__(
         self, data_dir: Path, upstream_url: str, *, port: int = 0, workers: int = 1, **settings: str
     ) -> None:
@@ -101,8 +104,7 @@ class LocalGateway:
         return [sys.executable, "-m", "gateway_project", *args]
 
     def _surroundings(self) -> dict[str, Any]:
-        # From the folder that holds this package, so that the child runs the same code.
-        return {"env": self.environment, "cwd": Path(__file__).parents[2]}
+        return {"env": self.environment, "cwd": self.source}
 
 
 @contextmanager

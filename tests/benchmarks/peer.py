@@ -1,6 +1,8 @@
 """Latency and throughput beside llm-shield-proxy: one worker each, in alternating rounds.
 
-python -m tests.benchmarks.peer [PATH_OF_llm-shield-proxy]
+python -m tests.benchmarks.peer PATH_OF_llm-shield-proxy [KIND...]
+
+A kind is one of texts.KINDS, or the path of a text file. The default is all of KINDS.
 """
 
 import os
@@ -8,16 +10,16 @@ import secrets
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from itertools import product
+from pathlib import Path
 from statistics import median
 
 from gateway_project.rehearsal.private_gateway import free_port, is_listening
-from tests.benchmarks import rig
-from tests.gateway_project.access.provider import Provider, sign
-from tests.gateway_project.access.test_served import ISSUE
+from tests.benchmarks import rig, texts
 
-ROUNDS, SECONDS = 5, 3
-SHAPES = [(size, clients) for size in (rig.KB, 32 * rig.KB) for clients in (1, 32)]
+ROUNDS, SECONDS = 3, 2
+SIZES = (rig.KB, 32 * rig.KB)
 
 
 @contextmanager
@@ -42,39 +44,36 @@ def peer(executable, model_url):
             process.wait()
 
 
-def main():
-    with ExitStack() as stack:
-        provider = Provider()
-        stack.callback(provider.stop)
-        model_url = stack.enter_context(rig.model())
-        ours = stack.enter_context(rig.gateway(model_url, **provider.settings))
-        key = ours.shell(ISSUE)
-        rig.seconds_until(lambda: ours.post("hello", token=key).is_success)
-        jwt = sign(scope="pii:reveal", tickets=["T-1"], exp=2**31 - 1)
-        targets = {
-            "pii-gateway": (ours.url, ours.reveal_token, ours.process.pid),
-            "  with an API key": (ours.url, key, ours.process.pid),
-            "  with a JWT": (ours.url, jwt, ours.process.pid),
-        }
-        if sys.argv[1:]:
-            targets["llm-shield-proxy"] = stack.enter_context(peer(sys.argv[1], model_url))
+def compare(targets, bodies, clients):
+    """The median of each target's rounds."""
+    runs = {name: [] for name in targets}
+    for _ in range(ROUNDS):
+        for name, (url, token, pid) in targets.items():
+            runs[name].append(rig.wrk(url, token, size=0, bodies=bodies, clients=clients, seconds=SECONDS))
+            rig.wait_until_idle(pid)  # What a round left in flight must not slow the next.
+    return [
+        {field: median(run[field] for run in results) for field in ("p50", "rate")}
+        | {"errors": sum(run["errors"] for run in results)}
+        for results in runs.values()
+    ]
 
-        for size, clients in SHAPES:
-            print(f"\n{size // rig.KB} KB, {clients} clients")
-            runs = {name: [] for name in targets if size == rig.KB or not name.startswith(" ")}
-            for _ in range(ROUNDS):
-                for name, results in runs.items():
-                    url, token, _ = targets[name]
-                    shape = {"size": size, "clients": clients, "headers": ["X-Ticket-ID: T-1"]}
-                    # Untimed: it warms up, and outlasts what the last round left in flight.
-                    rig.wrk(url, token, seconds=1, **shape | {"clients": 1})
-                    results.append(rig.wrk(url, token, seconds=SECONDS, **shape))
-            for name, results in runs.items():
-                p50, p99, rate = (median(run[field] for run in results) for field in ("p50", "p99", "rate"))
-                errors, memory = sum(run["errors"] for run in results), rig.megabytes(targets[name][2])
-                print(f"{name:20} P50 {p50:8.2f} ms  P99 {p99:8.2f} ms  {rate:7.1f}/s", end="")
-                print(f"  {errors} errors  {memory:.0f} MB", flush=True)
+
+def main(executable, *kinds):
+    with rig.model() as model_url, rig.gateway(model_url) as gateway, peer(executable, model_url) as other:
+        targets = {"pii-gateway": (gateway.url, gateway.reveal_token, gateway.process.pid), "peer": other}
+        for kind, size in product(kinds or texts.KINDS, SIZES):
+            bodies = texts.bodies(kind, size)
+            (ours, theirs), (ours_busy, theirs_busy) = (compare(targets, bodies, n) for n in (1, 32))
+            print(
+                f"{Path(kind).name:12}{size // rig.KB:3} KB  "
+                f"P50 {ours['p50']:6.2f} / {theirs['p50']:6.2f} ms = {theirs['p50'] / ours['p50']:.2f}x  "
+                f"{ours_busy['rate']:6.0f} / {theirs_busy['rate']:4.0f} a second = "
+                f"{ours_busy['rate'] / theirs_busy['rate']:.2f}x  "
+                f"errors {ours['errors'] + ours_busy['errors']} / {theirs['errors'] + theirs_busy['errors']}",
+                flush=True,
+            )
+        print("memory", " / ".join(f"{rig.megabytes(pid):.0f} MB" for _, _, pid in targets.values()))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -99,6 +99,13 @@ def cpu_seconds(pid):
     return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
 
+def wait_until_idle(pid):
+    before = None
+    while (now := cpu_seconds(pid)) != before:
+        before = now
+        time.sleep(0.05)
+
+
 def seconds_until(condition, limit=60):
     began = time.monotonic()
     while not condition():

@@ -1,0 +1,74 @@
+"""What one busy caller costs another, and a worker's memory at its cap.
+
+python -m tests.benchmarks.sharing [queue] [slow_model] [memory]
+"""
+
+import asyncio
+import sys
+import time
+from collections import Counter
+
+import uvloop
+
+from tests.benchmarks import rig
+
+# isort: split
+from gateway_project.rehearsal.client import GatewayClient
+from tests.benchmarks import texts
+from tests.harness.gateway import chat_body
+
+SPACED_NUMBERS = "1 2 3 4 5 6 7 8 9 0 "
+
+
+async def _beside(gateway, flood, probe):
+    """The other caller's longest wait and the loop's longest stall during the flood, and the statuses."""
+    async with (
+        GatewayClient(gateway.url, gateway.reveal_token) as busy,
+        GatewayClient(gateway.url, gateway.masked_token) as other,
+        GatewayClient(gateway.url, "unknown") as stranger,  # Refused on the event loop, with no other work.
+    ):
+        flooding = asyncio.gather(*map(busy.ask, flood))
+
+        async def longest(client, body):
+            answers = []
+            while not flooding.done():
+                answers.append(await client.ask(body))
+                await asyncio.sleep(0.01)
+            return max(answer.seconds for answer in answers), {answer.status for answer in answers}
+
+        (wait, statuses), (stall, _) = await asyncio.gather(longest(other, probe), longest(stranger, {}))
+        own = dict(Counter(answer.status for answer in await flooding))
+    return f"the other waits {wait * 1000:.0f} ms ({statuses}), the loop {stall * 1000:.0f} ms; its own {own}"
+
+
+def queue():
+    with rig.model() as model, rig.gateway(model) as gateway:
+        cases = {
+            "32 x 60 KB of spaced numbers": ([chat_body(SPACED_NUMBERS * 3000)] * 32, chat_body("hello")),
+            "200 x 8 KB of them": ([chat_body(SPACED_NUMBERS * 400)] * 200, chat_body("hello")),
+            "6 x 1 MB of them": (
+                [chat_body(SPACED_NUMBERS * 50_000)] * 6,
+                texts.bodies("tickets", 70_000)[0],
+            ),
+        }
+        for name, case in cases.items():
+            print(f"{name}: {uvloop.run(_beside(gateway, *case))}", flush=True)
+
+
+def slow_model():
+    with rig.model(delay=5) as model, rig.gateway(model) as gateway:
+        print(f"2,048 slow calls: {uvloop.run(_beside(gateway, [chat_body('hi')] * 2048, chat_body('hi')))}")
+
+
+def memory():
+    with rig.model(delay=20) as model, rig.gateway(model) as gateway:
+        flood = (texts.bodies("tickets", 1_000_000) * 10)[:80] + texts.bodies("tickets", 100_000) * 15
+        print(f"at the byte cap: {uvloop.run(_beside(gateway, flood, chat_body('hi')))}")
+        time.sleep(12)
+        peak, now = (rig.megabytes(gateway.process.pid, field) for field in ("VmHWM", "VmRSS"))
+        print(f"{peak:.0f} MB at the peak, {now:.0f} MB afterwards")
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ["queue", "slow_model", "memory"]:
+        globals()[name]()
