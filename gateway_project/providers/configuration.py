@@ -11,7 +11,7 @@ from gateway_project.environment import Environment, IPNetwork
 # The provider of the specification's five variables, whose names have no provider in them.
 DEFAULT_PROVIDER = "default"
 PLACEHOLDER_FORMS = ("long", "compact")
-COMPAT_SWITCHES = ("system_role", "max_tokens")
+COMPAT_SWITCHES = ("system_role", "max_tokens", "thought_signature")
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,31}")
 
