@@ -1,7 +1,7 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t pii-gateway .
 FROM python:3.12-slim AS build
 COPY . /source
-RUN python -m venv /opt/pii-gateway && /opt/pii-gateway/bin/pip install --no-cache-dir /source
+RUN python -m venv /opt/pii-gateway && /opt/pii-gateway/bin/pip install --no-cache-dir -c /source/requirements.lock /source
 
 FROM python:3.12-slim
 COPY --from=build /opt/pii-gateway /opt/pii-gateway
