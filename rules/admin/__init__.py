@@ -1,3 +1,3 @@
-from rules.admin import bench, change, home, release, rule, version
+"""The screens of the rules app. Importing a module registers its pages."""
 
-__all__ = ["bench", "change", "home", "release", "rule", "version"]
+from rules.admin import bench, change, home, people, release, reviewed, rule, version  # noqa: F401

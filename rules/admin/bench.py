@@ -11,22 +11,25 @@ from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
-from masking.errors import Blocked
+from masking.errors import Blocked, ScanError
 from masking.mask import mask
+from masking.matching.ruleset import Ruleset
 from masking.placeholders import INSTRUCTION, in_namespace
 from masking.rule import Action
 from rules.admin.rule_list import PENDING
 from rules.authoring import wording
 from rules.common import access
-from rules.common.admin import ReadOnlyAdmin, posted
+from rules.common.admin import ReadOnlyAdmin, posted, url_of
+from rules.inventory.models import DataClass
 from rules.inventory.models.entry_point import DEFAULT_SLUG
-from rules.models import Bench, RuleVersion
+from rules.models import Bench, DetailsChange, Rule, RuleVersion
 from rules.releases import live
 from rules.releases.live import LiveRelease
 from rules.releases.trial import with_version
 
 MAX_CHARACTERS = 50_000
 MAX_VERDICTS = 300
+_DETAILS = "details-"  # Starts the choice of a change to the public details.
 
 
 class BenchForm(forms.Form):
@@ -37,26 +40,36 @@ class BenchForm(forms.Form):
         widget=forms.Textarea({"rows": 6, "class": "text", "spellcheck": "false", "autocomplete": "off"}),
         help_text=_("Nothing that you paste here is stored, or sent to the model."),
     )
-    version = forms.TypedChoiceField(label=_("Rules"), required=False, coerce=int, empty_value=None)
+    version = forms.ChoiceField(label=_("Rules"), required=False)
     entry_point = forms.ChoiceField(label=_("Entry point"), initial=DEFAULT_SLUG)
 
     def __init__(self, release: LiveRelease, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         pending = RuleVersion.objects.filter(PENDING).order_by("rule__slug")
         label = str(_("The live rules, with %(version)s"))
+        names = {str(pk): f"{slug} v{n}" for pk, slug, n in pending.values_list("pk", "rule__slug", "number")}
+        names |= {f"{_DETAILS}{change.pk}": str(change) for change in DetailsChange.objects.filter(PENDING)}
         self.fields["version"].choices = [("", _("The live rules"))] + [  # type: ignore[attr-defined]
-            (pk, label % {"version": f"{slug} v{number}"})
-            for pk, slug, number in pending.values_list("pk", "rule__slug", "number")
+            (key, label % {"version": name}) for key, name in names.items()
         ]
         self.fields["entry_point"].choices = [(s, s) for s in release.entry_points]  # type: ignore[attr-defined]
 
 
-def _run(release: LiveRelease, text: str, version: int | None, entry_point: str) -> dict[str, Any]:
+def _under_test(live_rules: Ruleset, choice: str) -> tuple[Ruleset, RuleVersion | None]:
+    if choice.startswith(_DETAILS):
+        change = get_object_or_404(DetailsChange, pk=choice.removeprefix(_DETAILS))
+        return Ruleset(live_rules.rules, change.applied_to(tuple(live_rules.public_details))), None
+    if choice:
+        draft = get_object_or_404(RuleVersion.objects.select_related("rule"), pk=choice)
+        return with_version(live_rules, draft), draft
+    return live_rules, None
+
+
+def _run(release: LiveRelease, text: str, version: str, entry_point: str) -> dict[str, Any]:
     text = text.replace("\r\n", "\n")  # A browser sends every line break as CRLF.
-    ruleset, tested = release.ruleset, ""
-    if version:
-        draft = get_object_or_404(RuleVersion.objects.select_related("rule"), pk=version)
-        ruleset, tested = with_version(ruleset, draft), draft.rule.slug
+    ruleset, draft = _under_test(release.ruleset, version)
+    tested = draft.rule.slug if draft else ""
+    keys = dict(Rule.objects.values_list("slug", "pk"))
     policy = release.entry_points[entry_point]
     verdicts = ruleset.explain(text)
     # What was kept, then what the version under test dropped, then the rest.
@@ -65,6 +78,9 @@ def _run(release: LiveRelease, text: str, version: int | None, entry_point: str)
         {
             "value": text[verdict.start : verdict.end],
             "verdict": verdict,
+            "url": url_of(
+                draft if draft and verdict.rule.id == tested else Rule(pk=keys.get(verdict.rule.id))
+            ),
             "reason": wording.REASONS.get(verdict.reason, verdict.reason),
             "action": policy.actions.get(verdict.rule.data_class, Action.REPLACE),
         }
@@ -79,8 +95,9 @@ def _run(release: LiveRelease, text: str, version: int | None, entry_point: str)
     try:
         masked = mask(ruleset, [[text]], policy.actions)
     except Blocked as blocked:
-        refusal = _("The rule %(rule)s finds %(code)s, which is blocked.")
-        return result | {"refusal": refusal % {"rule": blocked.rule_id, "code": blocked.data_class}}
+        refusal = _("The rule %(rule)s finds a value of a class that is blocked: %(name)s.")
+        name = DataClass.names().get(blocked.data_class, blocked.data_class)
+        return result | {"refusal": refusal % {"rule": blocked.rule_id, "name": name}}
     instructed = masked.vault and settings.GATEWAY_PLACEHOLDER_INSTRUCTION
     return result | {"sent": masked.texts[0], "instruction": INSTRUCTION if instructed else ""}
 
@@ -97,5 +114,8 @@ class BenchAdmin(ReadOnlyAdmin):
     def bench(self, request: HttpRequest) -> HttpResponse:
         release = live.current()
         form = BenchForm(release, *posted(request), initial={"version": request.GET.get("version")})
-        result = _run(release, **form.cleaned_data) if form.is_valid() else None
+        try:
+            result = _run(release, **form.cleaned_data) if form.is_valid() else None
+        except ScanError:
+            result = {"refusal": _("The text can't be scanned: it is nested too deeply, or too repetitive.")}
         return self.render(request, "rules/bench.html", _("Test bench"), form=form, result=result)

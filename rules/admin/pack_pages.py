@@ -1,3 +1,5 @@
+"""Exporting the live rules as a pack, and importing one as drafts."""
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -8,6 +10,7 @@ from rules.authoring import packs
 from rules.common import access
 from rules.common.admin import PagesAdmin, attempt, page, posted, url_of
 from rules.common.errors import Refused
+from rules.common.pages import binding
 from rules.models import RuleVersion
 
 
@@ -34,19 +37,23 @@ class PackPages(PagesAdmin):
     @page("import", access.EDIT, detail=False)
     def import_pack(self, request: HttpRequest) -> HttpResponse:
         form = PackImportForm(*posted(request))
-        shown: dict[str, object] = {}
+        preview: dict[str, object] = {}
 
         def run() -> None:
             text = form.text()
             steps = packs.preview(request.user, text)
-            if form.cleaned_data["file"]:
-                shown.update(steps=steps, pack=text)
-            else:
+            # A draft that a colleague saved since the preview would be replaced unseen.
+            mark = binding.digest_of([(step.content.rule.id, step.base and step.base.mark) for step in steps])
+            if not form.cleaned_data["file"] and request.POST.get(binding.FIELD) == mark:
                 packs.apply(request.user, steps)
                 messages.success(request, _("Drafts made: %(count)s.") % {"count": len(steps)})
+                return
+            preview.update(steps=steps, pack=text, shown=mark)
+            if not form.cleaned_data["file"]:
+                raise Refused(binding.changed_meanwhile())
 
-        if form.is_valid() and attempt(form, run) and not shown:
+        if form.is_valid() and attempt(form, run) and not preview:
             return redirect(url_of(RuleVersion, "changelist") + "?state__exact=draft")
         return self.render(
-            request, "rules/import.html", _("Import rules"), file=form["file"], form=form, **shown
+            request, "rules/import.html", _("Import rules"), file=form["file"], form=form, **preview
         )

@@ -1,30 +1,56 @@
+"""The releases' pages: what each changed, publishing, and rolling back."""
+
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from rules.authoring import publishing
+from rules.authoring.reviewed import rollbacks
 from rules.common import access
 from rules.common.admin import ReadOnlyAdmin, page, url_of
 from rules.common.errors import ReleaseError
 from rules.inventory.snapshot import policy_changes
-from rules.models import Release, RuleVersion
-from rules.releases import live, release_format
+from rules.models import Release, Rollback, RuleVersion, State
+from rules.releases import live, plans, release_format
+from rules.releases.plans import Plan
 from rules.releases.policy import EntryPolicy
 from rules.releases.serving import serving
 from rules.templatetags.governance import who, why
 
 _DONE = _("Done. Every worker serves the new release within two seconds.")
-_ROLLBACK = _("The rules go back to the versions in that release. Classifications stay as they are.")
+_ROLLBACK = _("The rules and the public details go back to that release. Classifications stay as they are.")
 _ROLLBACK_FROM_DAMAGE = _(
-    "The rules go back to the versions in that release. The live release is damaged, so classifications "
-    "come from the inventory, with any approved changes that were waiting."
+    "The rules and the public details go back to that release. The live release is damaged, so "
+    "classifications come from the inventory, with any approved changes that were waiting."
 )
+
+
+def changes_in(plan: Plan) -> dict[str, Any]:
+    return _changes(plan.base, plan.changes, plan.entry_points, plan.public_details)
+
+
+def _changes(
+    before: Release | None,
+    rules: Mapping[str, list[int | None]],
+    entry_points: Mapping[str, EntryPolicy],
+    public_details: tuple[str, ...],
+) -> dict[str, Any]:
+    """For the template rules/release_changes.html."""
+    was_public = set(plans.public_details_in(before))
+    return {
+        "rules": _rule_changes(rules),
+        "made_public": sorted(set(public_details) - was_public),
+        "masked_again": sorted(was_public - set(public_details)),
+        "inventory": _inventory_changes(before, entry_points),
+    }
 
 
 def _rule_changes(changes: Mapping[str, list[int | None]]) -> list[dict[str, Any]]:
@@ -73,7 +99,7 @@ class ReleaseAdmin(ReadOnlyAdmin):
             return _("Rollback to release %(number)s") % {"number": release.restores}
         if len(release.changes) > 3:
             return _("%(count)s rules") % {"count": len(release.changes)}
-        return ", ".join(release.changes) or str(_("The inventory"))
+        return ", ".join(release.changes) or str(_("The inventory or the public details"))
 
     @page("change", "rules.view_release")
     def overview(self, request: HttpRequest, release: Release) -> HttpResponse:
@@ -82,9 +108,11 @@ class ReleaseAdmin(ReadOnlyAdmin):
         try:
             if is_live:
                 live.current()  # It may be readable, and yet not compile.
-            inventory, damaged = _inventory_changes(previous, release_format.entry_points_of(release)), False
+            entry_points, damaged = release_format.entry_points_of(release), False
+            changes = _changes(previous, release.changes, entry_points, plans.public_details_in(release))
         except ReleaseError:
-            inventory, damaged = [], True
+            changes, damaged = {"rules": _rule_changes(release.changes)}, True
+        confirmed = Rollback.objects.filter(base=release.number - 1, state=State.APPROVED)
         return self.render(
             request,
             "rules/release.html",
@@ -92,42 +120,54 @@ class ReleaseAdmin(ReadOnlyAdmin):
             release=release,
             is_live=is_live,
             rollback_target=previous if is_live else release,
+            request_behind=confirmed.select_related("author").first(),
             damaged=damaged,
-            rule_changes=_rule_changes(release.changes),
-            inventory_changes=inventory,
+            changes=changes,
         )
 
     @page("publish", access.PUBLISH, detail=False)
     def publish(self, request: HttpRequest) -> HttpResponse:
         plan = publishing.next_release()
+        reasons = [work.reason for work in (*plan.incoming, *plan.details_changes)]  # type: ignore[attr-defined]
         return self.confirm(
             request,
             None,
             title=_("Publish a release"),
-            explanation=_("A release takes every approved version, and the inventory as it stands."),
-            act=lambda reason: publishing.publish(request.user, reason),
-            initial={"reason": "; ".join(version.reason for version in plan.incoming)[:1000]},
+            explanation=_("A release takes all approved changes, and the inventory as it stands."),
+            act=lambda reason: publishing.publish(request.user, reason, seen=plan.mark),
+            shown=plan.mark,
+            initial={"reason": "; ".join(dict.fromkeys(reasons))[:1000] or _("Changes to the inventory")},
             button=_("Publish"),
             done=_DONE,
             template="rules/publish.html",
-            nothing_to_do=plan.changes_nothing and not plan.incoming,
-            rule_changes=_rule_changes(plan.changes),
-            inventory_changes=_inventory_changes(plan.base, plan.entry_points),
+            nothing_to_do=plan.changes_nothing,
+            changes=changes_in(plan),
         )
 
     @page("rollback", access.PUBLISH)
     def rollback(self, request: HttpRequest, target: Release) -> HttpResponse:
-        plan = publishing.rollback_to(target)
+        if request.method == "GET" and (asked := rollbacks.waiting().filter(target=target.number).first()):
+            return redirect(url_of(asked))
+        plan, is_alone = publishing.rollback_to(target), publishing.may_undo_alone(target)
+        if is_alone:
+            act, button, done = partial(publishing.roll_back, request.user, target), _("Roll back"), _DONE
+            note = _("You may undo the newest release by yourself for a day. Everyone concerned is told.")
+        else:
+            act = partial(rollbacks.ask_for, request.user, target, plan.base or target)  # type: ignore[arg-type]
+            button = _("Ask a second approver")
+            done = _("Asked. Nothing changes until another approver confirms it from their home page.")
+            note = _("A rollback can take protection away, so a second approver must confirm this one.")
         return self.confirm(
             request,
             target,
             title=_("Roll back to release %(number)s") % {"number": target.number},
-            explanation=_ROLLBACK if serving().number else _ROLLBACK_FROM_DAMAGE,
-            act=lambda reason: publishing.roll_back(request.user, target, reason),
-            button=_("Roll back"),
-            done=_DONE,
+            explanation=f"{_ROLLBACK if serving().number else _ROLLBACK_FROM_DAMAGE} {note}",
+            act=act,
+            shown=[plan.mark, is_alone],
+            button=button,
+            done=done,
             back=url_of(Release, "changelist"),
             template="rules/publish.html",
             nothing_to_do=plan.changes_nothing,
-            rule_changes=_rule_changes(plan.changes),
+            changes=changes_in(plan),
         )

@@ -1,3 +1,5 @@
+"""A rule's page, and the list of rules."""
+
 from typing import Any
 
 from django import forms
@@ -9,11 +11,13 @@ from django.shortcuts import redirect
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
-from rules.admin import editor, rule_list
+from rules.admin import rule_list
+from rules.admin.editor.page import edit
 from rules.admin.pack_pages import PackPages
 from rules.authoring import approval, history, owners
 from rules.common import access, charts
 from rules.common.admin import ReadOnlyAdmin, ReasonForm, attempt, page, url_of
+from rules.common.pages import binding
 from rules.models import Rule
 
 
@@ -65,7 +69,7 @@ class RuleAdmin(PackPages, ReadOnlyAdmin):
 
     @page("add", access.ADD, detail=False)
     def add(self, request: HttpRequest) -> HttpResponse:
-        return editor.edit(self, request, None)
+        return edit(self, request, None)
 
     @page("change", access.VIEW)
     def overview(self, request: HttpRequest, rule: Rule) -> HttpResponse:
@@ -93,6 +97,7 @@ class RuleAdmin(PackPages, ReadOnlyAdmin):
             title=_("Retire %(rule)s") % {"rule": rule},
             explanation=_("The rule keeps working until a second person approves this and it is published."),
             act=lambda reason: approval.retire(request.user, rule, reason),
+            shown=[rule.live_id],
             button=_("Submit for approval"),
             done=_("Submitted. An approver now sees it on their home page."),
         )
@@ -100,6 +105,7 @@ class RuleAdmin(PackPages, ReadOnlyAdmin):
     @admin.action(description=_("Choose the owner of the selected rules"), permissions=["assign"])
     def assign(self, request: HttpRequest, rules: QuerySet[Rule]) -> HttpResponse:
         form = AssignForm(request.POST if "reason" in request.POST else None)
+        binding.bind(form, [rule.slug for rule in rules])
         if form.is_valid() and attempt(form, lambda: owners.assign(request.user, rules, **form.cleaned_data)):
             messages.success(request, _("The owner is changed."))
             return redirect(url_of(Rule, "changelist"))

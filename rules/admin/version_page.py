@@ -5,9 +5,12 @@ from typing import Any
 
 from django.db.models import Q
 
+from masking.errors import RuleError
 from masking.packs.samples import parse_sample
-from rules.authoring.diffs import differences
+from rules.authoring.diffs import Difference, differences
 from rules.authoring.evaluation import StoredResult
+from rules.authoring.patterns.describe import describe
+from rules.authoring.patterns.ordinary import false_alarms
 from rules.common import access
 from rules.common.access import Actor
 from rules.models import RuleVersion, Sample, ShadowRun, State
@@ -30,12 +33,26 @@ class SampleRow:
         return self.result is not None and self.result["before"] != self.result["after"]
 
 
+def baseline_of(version: RuleVersion) -> RuleVersion | None:
+    """What a version is compared with: the live one until it is published, and then the one before it."""
+    if version.is_open or version.awaits_release:
+        return version.rule.live
+    return (
+        version.rule.versions.filter(state=State.APPROVED, number__lt=version.number)
+        .order_by("-number")
+        .first()
+    )
+
+
+def changes(baseline: RuleVersion | None, version: RuleVersion) -> list[Difference]:
+    before, after = (each.definition if each and not each.retires else None for each in (baseline, version))
+    return list(differences(before, after))
+
+
 def context(user: Actor, version: RuleVersion) -> dict[str, Any]:
-    rule = version.rule
+    rule, baseline = version.rule, baseline_of(version)
     pending = version.is_open or version.awaits_release
-    earlier = rule.versions.filter(state=State.APPROVED, number__lt=version.number).order_by("-number")
-    baseline = rule.live if pending else earlier.first()
-    before = baseline.definition if baseline and not baseline.retires else None
+    pattern = "" if version.retires else version.definition["pattern"]
 
     own = set(version.samples.values_list("pk", flat=True))
     former = set(baseline.samples.values_list("pk", flat=True)) if baseline and not version.retires else set()
@@ -51,8 +68,10 @@ def context(user: Actor, version: RuleVersion) -> dict[str, Any]:
         "version": version,
         "pending": pending,
         "baseline": baseline,
-        "differences": list(differences(before, None if version.retires else version.definition)),
-        "definition": list(differences(None, version.definition)) if before and not version.retires else [],
+        "differences": changes(baseline, version),
+        "definition": changes(None, version) if baseline else [],
+        "in_words": describe(pattern),
+        "false_alarms": _false_alarms(version) if pattern and pending else [],
         "samples": samples,
         "dropped": [row for row in rows if row.sample.pk in former - own and not row.sample.deleted_at],
         "changed": sorted(
@@ -69,8 +88,15 @@ def context(user: Actor, version: RuleVersion) -> dict[str, Any]:
         "may_edit": may_edit,
         "may_approve": is_approver and not is_author and version.state == State.SUBMITTED,
         "may_reject": (is_approver or may_edit) and pending and version.state != State.DRAFT,
-        "may_shadow": pending and access.may_shadow(user, rule),
+        "may_start_shadow": pending and is_approver and not is_author,
     }
+
+
+def _false_alarms(version: RuleVersion) -> list[tuple[str, list[tuple[int, int]]]]:
+    try:
+        return false_alarms(version.engine_rule())
+    except RuleError:  # The page must still open, so that the version can be edited or rejected.
+        return []
 
 
 def _row(user: Actor, sample: Sample, version: RuleVersion) -> SampleRow:

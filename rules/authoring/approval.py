@@ -9,7 +9,15 @@ from django.utils.translation import gettext as _
 from masking.rule import CREDENTIAL
 from rules.authoring import evaluation, history
 from rules.common import changelog, events
-from rules.common.access import APPROVE, Actor, may_edit, require, require_second_person
+from rules.common.access import (
+    APPROVE,
+    Actor,
+    may_edit,
+    require,
+    require_owner,
+    require_permission,
+    require_second_person,
+)
 from rules.common.errors import Refused
 from rules.common.locking import exclusive
 from rules.models import Rule, RuleVersion, State
@@ -17,7 +25,7 @@ from rules.releases import plans
 
 
 def submit(user: Actor, version: RuleVersion, reason: str) -> None:
-    require(may_edit(user, version.rule))
+    require_owner(user, version.rule)
     _expect(version, State.DRAFT)
     report = evaluation.evaluate(version)
     with exclusive():
@@ -31,7 +39,7 @@ def submit(user: Actor, version: RuleVersion, reason: str) -> None:
 
 def retire(user: Actor, rule: Rule, reason: str) -> RuleVersion:
     """Submits a version that takes the rule out of the next release."""
-    require(may_edit(user, rule))
+    require_owner(user, rule)
     if rule.live is None:
         raise Refused(_("This rule isn't live, so there is nothing to retire."))
     others = Rule.objects.filter(data_class=CREDENTIAL, live__isnull=False).exclude(pk=rule.pk)
@@ -51,7 +59,7 @@ def retire(user: Actor, rule: Rule, reason: str) -> RuleVersion:
 
 def approve(user: Actor, version: RuleVersion, digest: str, reason: str = "") -> None:
     """`digest` is that of the content which the approver was shown."""
-    require(user.has_perm(APPROVE))
+    require_permission(user, APPROVE)
     _expect(version, State.SUBMITTED)
     report = evaluation.evaluate(version)  # The live rules may have changed since it was submitted.
     with exclusive():

@@ -1,5 +1,8 @@
 """Keeps the database's built-in rules in step with the installed package."""
 
+import time
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from masking.packs.loader import builtin_rules
@@ -7,12 +10,13 @@ from masking.rule import RuleSpec
 from rules.authoring import evaluation, history, publishing
 from rules.authoring.drafts import Content
 from rules.common import changelog
+from rules.common.errors import NewerRelease, ReleaseError
 from rules.common.locking import exclusive
 from rules.inventory.models import DataClass
 from rules.inventory.snapshot import adopt_first_providers, install_defaults
 from rules.models import Evaluation, Release, Rule, RuleVersion, Sample, State
 from rules.models.definitions import abridged, definition_of, fingerprint
-from rules.releases import plans, release_format
+from rules.releases import nodes, plans, release_format
 
 REASON = "Built-in rules of the installed package"
 _REMOVED = "removed"  # The package digest of a rule that the package no longer ships.
@@ -21,16 +25,61 @@ _REMOVED = "removed"  # The package digest of a rule that the package no longer 
 def install() -> None:
     """Acts only on rules that the package has changed since the last call, so a rollback outlasts a restart.
 
-    It publishes nothing else: approved versions and new classifications still wait for an approver.
+    It publishes nothing else: approved versions and new classifications still wait for an approver. While a
+    running node could not read the new rules it does nothing, and `Upgrade` tries again.
     """
     install_defaults()
-    package = {rule.id: rule for rule in builtin_rules()}
+    package = _package()
+    if _is_live_release_newer():
+        return
     if not _outdated(package):
         with exclusive():
             _publish([])
-        return
+    elif not nodes.lacking(_features(package)):
+        _install(package)
+
+
+class Upgrade:
+    """A worker's part in a rolling upgrade. Its background job calls `refresh` as often as it likes."""
+
+    def __init__(self) -> None:
+        self._due_at = 0.0
+        self._is_finished = False
+        self._package = fingerprint(sorted(map(_digest, builtin_rules())))
+
+    def refresh(self) -> None:
+        """Says that this worker runs, and installs its built-in rules once it has to wait no longer."""
+        if time.monotonic() < self._due_at:
+            return
+        # Never again once it is done, or an old worker would take back the rules of the next upgrade.
+        self._is_finished = self._is_finished or not _outdated(_package()) or _is_live_release_newer()
+        nodes.report(self._package, waits_with=() if self._is_finished else _features(_package()))
+        self._due_at = time.monotonic() + nodes.REPORT_SECONDS
+        if not self._is_finished and not nodes.running().exclude(package=self._package).exists():
+            install()
+
+
+def _package() -> dict[str, RuleSpec]:
+    return {rule.id: rule for rule in builtin_rules()}
+
+
+def _features(package: dict[str, RuleSpec]) -> set[str]:
+    return release_format.features_of(map(definition_of, package.values()))
+
+
+def _is_live_release_newer() -> bool:
+    """An old node that restarts after an upgrade must not replace what it can't read."""
+    with suppress(ReleaseError, Release.DoesNotExist):
+        try:
+            release_format.rules_of(Release.objects.latest("number"))
+        except NewerRelease:
+            return True
+    return False
+
+
+def _install(package: dict[str, RuleSpec]) -> None:
     bare = (replace(package[slug], owner="", samples=()) for slug in sorted(package))
-    ruleset = release_format.compile_rules(tuple(bare))
+    ruleset = release_format.compile_rules(tuple(bare), ())
     scores = {slug: evaluation.of_package(package[slug], ruleset) for slug in _outdated(package) & {*package}}
     with exclusive():
         known = Rule.objects.in_bulk(field_name="slug")

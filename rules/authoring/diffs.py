@@ -7,6 +7,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from rules.authoring import wording
+from rules.inventory.models.data_class import BUILTIN
 from rules.models.definitions import DEFAULTS
 
 MAX_LINES = 200
@@ -14,9 +15,19 @@ MAX_LINES = 200
 
 @dataclass(frozen=True)
 class Difference:
+    field: str
     label: str
     removed: list[str]
     added: list[str]
+
+    @property
+    def shown(self) -> "Difference":
+        """The start of a long difference, for a page that has other things to show too."""
+        return Difference(self.field, self.label, self.removed[:MAX_LINES], self.added[:MAX_LINES])
+
+    @property
+    def left_out(self) -> int:
+        return len(self.removed[MAX_LINES:]) + len(self.added[MAX_LINES:])
 
 
 def differences(before: Mapping[str, Any] | None, after: Mapping[str, Any] | None) -> Iterator[Difference]:
@@ -25,25 +36,26 @@ def differences(before: Mapping[str, Any] | None, after: Mapping[str, Any] | Non
     labels = wording.FIELDS | {"samples": _("Samples")}
     for name in labels | old | new:
         if old.get(name, []) != new.get(name, []):
-            was = _lines(name, old.get(name, [])) if before else {}
-            now = _lines(name, new.get(name, [])) if after else {}
+            was = dict.fromkeys(lines_of(name, old.get(name, [])) if before else ())
+            now = dict.fromkeys(lines_of(name, new.get(name, [])) if after else ())
             removed, added = (
                 [line for line in was if line not in now],
                 [line for line in now if line not in was],
             )
             if removed or added:
-                yield Difference(str(labels.get(name, name)), _capped(removed), _capped(added))
+                yield Difference(name, str(labels.get(name, name)), removed, added)
 
 
-def _lines(name: str, value: Any) -> dict[str, None]:
+def lines_of(name: str, value: Any) -> list[str]:
+    """A field of a definition in words, with a line for each entry of a list."""
     if isinstance(value, bool):
-        value = _("Yes") if value else _("No")
-    elif name == "boundary":
-        value = wording.BOUNDARIES.get(value, value)
-    return dict.fromkeys(value if isinstance(value, list | tuple) else [str(value)] if value != "" else [])
-
-
-def _capped(lines: list[str]) -> list[str]:
-    if len(lines) <= MAX_LINES:
-        return lines
-    return [*lines[:MAX_LINES], _("… and %(count)s more") % {"count": len(lines) - MAX_LINES}]
+        return [_("Yes") if value else _("No")]
+    entries = value if isinstance(value, list | tuple) else [value] if value != "" else []
+    if name == "fragments":
+        return [f"{fragment} = {pattern}" for fragment, pattern in entries]
+    if name in ("data_class", "yields_to"):
+        return [f"{BUILTIN[code]} ({code})" if code in BUILTIN else code for code in entries]
+    if name == "description":
+        return [wording.description(text) for text in entries]
+    words = wording.CHOICES.get(name, {})
+    return [str(words.get(entry, entry)) for entry in entries]

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from masking.rule import RuleSpec
 from rules.authoring import erasure, history
 from rules.common import changelog
-from rules.common.access import ADD, Actor, may_edit, require
+from rules.common.access import ADD, Actor, may_edit, require, require_owner
 from rules.common.errors import Refused
 from rules.common.locking import exclusive
 from rules.inventory.models import DataClass
@@ -25,7 +26,9 @@ from rules.models.definitions import abridged, definition_of
 class Content:
     rule: RuleSpec  # With the synthetic samples.
     authorised: Sequence[str] = ()
-    class_name: str = ""  # For a data class that doesn't exist yet.
+    # For a data class that doesn't exist yet.
+    class_name: str = ""
+    chinese_class_name: str = ""
 
     @property
     def samples(self) -> list[history.SampleKey]:
@@ -91,7 +94,7 @@ def save_all(user: Actor | None, edits: Sequence[DraftEdit], reason: str = "") -
 def discard(user: Actor, version: RuleVersion, reason: str) -> None:
     """A rule that never got beyond this draft goes with it."""
     rule = version.rule
-    require(may_edit(user, rule))
+    require_owner(user, rule)
     with exclusive():
         if not rule.versions.filter(pk=version.pk, state=State.DRAFT).exists():
             raise Refused(_("Only a draft can be discarded."))
@@ -103,10 +106,16 @@ def discard(user: Actor, version: RuleVersion, reason: str) -> None:
 
 
 def _add_classes(user: Actor | None, contents: list[Content]) -> None:
-    names = {content.rule.data_class: content.class_name for content in contents}
-    for code in sorted(names.keys() - DataClass.objects.values_list("code", flat=True)):
-        data_class = DataClass.objects.create(code=code, name=names[code] or code)
-        changelog.record(user, data_class, "added", after={"code": code, "name": data_class.name})
+    by_code = {content.rule.data_class: content for content in contents}
+    for code in sorted(by_code.keys() - DataClass.objects.values_list("code", flat=True)):
+        names = {"name": by_code[code].class_name or code, "chinese_name": by_code[code].chinese_class_name}
+        data_class = DataClass(code=code, **names)
+        try:
+            data_class.full_clean()
+        except ValidationError as error:
+            raise Refused(*(f"{code}: {message}" for message in error.messages), field="new_class") from None
+        data_class.save()
+        changelog.record(user, data_class, "added", after={"code": code, **names})
 
 
 def _add_rules(user: Actor | None, contents: list[RuleSpec]) -> dict[str, Rule]:

@@ -13,7 +13,7 @@ from masking.matching.ruleset import Ruleset
 from masking.packs.samples import parse_sample
 from masking.rule import RuleSpec
 from rules.common import changelog
-from rules.common.access import Actor, may_edit, require
+from rules.common.access import Actor, require_owner
 from rules.common.errors import Refused
 from rules.common.locking import exclusive
 from rules.models import Evaluation, Rule, RuleVersion, Sample
@@ -50,13 +50,18 @@ class EvaluationReport:
 
 def evaluate(version: RuleVersion) -> EvaluationReport:
     """Runs outside any transaction. The caller stores the report if the version is still the same."""
-    before = live.current().ruleset
+    before = _rules_alone(live.current().ruleset)
     after = with_version(before, version)
     report = EvaluationReport(version)
     if not version.retires:
         _check_own(report, before, after)
     _check_others(report, before, after)
     return report
+
+
+def _rules_alone(ruleset: Ruleset) -> Ruleset:
+    """Samples test the rules. One that happens to use a public detail must not start to fail."""
+    return Ruleset(ruleset.rules) if ruleset.public_details else ruleset
 
 
 def try_draft(version: RuleVersion) -> None:
@@ -109,6 +114,7 @@ def conflicts(plan: plans.Plan, after: Ruleset) -> list[str]:
     """Samples that passed for each approved version, and fail with all of them together."""
     if not plan.incoming or not plan.base:
         return []
+    after = _rules_alone(after)
     incoming = {version.rule.slug for version in plan.incoming}
     served = [version.engine_rule() for version in plans.live_versions().values()]
     changed = [rule for rule in (*served, *plan.rules) if rule.id in incoming]
@@ -126,7 +132,7 @@ def of_package(rule: RuleSpec, ruleset: Ruleset) -> Evaluation:
 
 def on_file(user: Actor, version: RuleVersion, lines: Iterable[bytes]) -> Evaluation:
     """Scores the version's data class on labelled JSON Lines, beside the live rules. Keeps only counts."""
-    require(may_edit(user, version.rule))
+    require_owner(user, version.rule)
     data_class = version.definition["data_class"]
     scorer = Scorer(with_version(live.current().ruleset, version), {data_class})
     started = time.thread_time()

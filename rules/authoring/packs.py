@@ -1,6 +1,7 @@
 """Rule packs out and in. An import only ever makes drafts."""
 
 from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,7 @@ from rules.common.access import Actor
 from rules.common.credentials import Guard
 from rules.common.errors import Refused
 from rules.common.locking import exclusive_in_bulk
+from rules.inventory.models import DataClass
 from rules.models import Origin, Rule, RuleVersion, Sample, State
 from rules.models.definitions import definition_of
 
@@ -33,6 +35,7 @@ class Step:
     content: Content
     base: RuleVersion | None
     differences: list[Difference]
+    warnings: list[str]
 
 
 def live_rules() -> list[RuleSpec]:
@@ -77,6 +80,8 @@ def preview(user: Actor | None, text: str) -> list[Step]:
     guard = Guard()
     served = {rule.id: _comparable(rule) for rule in live_rules()}
 
+    classes = DataClass.names()
+
     steps, problems = [], []
     for rule in incoming:
         base = bases.get(rule.id)
@@ -95,7 +100,9 @@ def preview(user: Actor | None, text: str) -> list[Step]:
         problems += [f"{rule.id}: {problem}" for problem in found]
         if len(problems) >= validation.MAX_PROBLEMS:
             break
-        steps.append(Step(content, base, list(differences(before, after))))
+        steps.append(
+            Step(content, base, list(differences(before, after)), list(_warnings(rule, base, classes)))
+        )
     if problems:
         raise Refused(*problems)
     return steps
@@ -110,7 +117,9 @@ def _parse(text: str) -> list[RuleSpec]:
     try:
         rules = parse_pack(text)
     except RuleError as error:
-        raise Refused(_("The file can't be imported."), error) from None
+        raise Refused(
+            _("The file can't be imported."), ": ".join(filter(None, [error.rule_id, wording.advice(error)]))
+        ) from None
     if not 0 < len(rules) <= MAX_RULES:
         raise Refused(_("A pack holds 1 to %(limit)s [[rules]] tables.") % {"limit": MAX_RULES})
     if sum(len(rule.samples) for rule in rules) > MAX_SAMPLES:
@@ -124,6 +133,16 @@ def _obstacle(user: Actor | None, base: RuleVersion | None) -> list[str]:
     if base and base.state == State.SUBMITTED:
         return [_("A version of it is waiting for approval. Withdraw that first.")]
     return []
+
+
+def _warnings(rule: RuleSpec, base: RuleVersion | None, classes: Collection[str]) -> Iterator[str]:
+    if base and base.state == State.DRAFT:
+        yield _("It replaces the open draft %(version)s.") % {"version": base}
+    elif base and rule.version < base.number:
+        message = _("The file has v%(theirs)s, and v%(ours)s is newer. It may undo a colleague's changes.")
+        yield message % {"theirs": rule.version, "ours": base.number}
+    if rule.data_class not in classes:
+        yield _("It adds the data class %(code)s. Check the spelling.") % {"code": rule.data_class}
 
 
 def _comparable(rule: RuleSpec) -> dict[str, Any]:

@@ -1,29 +1,40 @@
-"""Publishing and rolling back."""
+"""Publishing and rolling back, and the one place that writes a release."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from datetime import timedelta
+from typing import Any
 
-from django.db.models import F
+from django.db.models import F, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from masking.rule import CREDENTIAL
 from rules.authoring import evaluation
-from rules.common import changelog
-from rules.common.access import PUBLISH, Actor, require
+from rules.common import changelog, events
+from rules.common.access import PUBLISH, Actor, require_permission
 from rules.common.errors import Refused, ReleaseError
 from rules.common.locking import exclusive
+from rules.common.pages.binding import changed_meanwhile
 from rules.inventory.models import DataClass
 from rules.inventory.snapshot import snapshot
-from rules.models import Release, Rule, RuleVersion, Sample, State
-from rules.releases import plans, release_format
+from rules.models import DetailsChange, Release, Rollback, Rule, RuleVersion, Sample, State
+from rules.releases import nodes, plans, release_format
 from rules.releases.plans import Plan
 from rules.releases.policy import EntryPolicy
+
+UNDO_WINDOW = timedelta(days=1)
+_EVERYONE_CONCERNED = "rules.view_release"
+
+
+def approved_details_changes() -> QuerySet[DetailsChange]:
+    return DetailsChange.objects.filter(awaits_release=True).order_by("decided_at", "pk")
 
 
 def next_release() -> Plan:
     waiting = RuleVersion.objects.filter(awaits_release=True).select_related("rule").order_by("pk")
-    return plans.plan_with(Release.objects.first(), waiting, snapshot())
+    return plans.plan_with(Release.objects.first(), waiting, snapshot(), approved_details_changes())
 
 
 def rollback_to(target: Release) -> Plan:
@@ -32,7 +43,7 @@ def rollback_to(target: Release) -> Plan:
     wanted = _versions_in(target)
     keys = [pk for pk, slug, number in candidates if wanted.get(slug) == number]
     versions = {v.rule.slug: v for v in RuleVersion.objects.filter(pk__in=keys).select_related("rule")}
-    return Plan(base, versions, classifications_of(base))
+    return Plan(base, versions, classifications_of(base), plans.public_details_in(target))
 
 
 def _versions_in(release: Release) -> Mapping[str, int]:
@@ -43,28 +54,66 @@ def _versions_in(release: Release) -> Mapping[str, int]:
         return release.versions if isinstance(release.versions, dict) else {}
 
 
-def publish(user: Actor | None, reason: str) -> Release:
-    """Publishes every approved version and the inventory. With nothing new, returns the live release."""
-    require(user is None or user.has_perm(PUBLISH))
-    return _release(next_release, user, reason)
+def publish(user: Actor | None, reason: str, seen: str | None = None) -> Release:
+    """Publishes all approved work and the inventory. With nothing new, returns the live release.
+
+    `seen` is the mark of the plan that the approver was shown.
+    """
+    if user:
+        require_permission(user, PUBLISH)
+
+    def confirm(plan: Plan) -> None:
+        nodes.require_newest()
+        if seen not in (None, plan.mark):
+            raise Refused(changed_meanwhile())
+
+    return _release(next_release, confirm, user, reason)
+
+
+def may_undo_alone(target: Release) -> bool:
+    """One approver may undo the newest release for a day. Undoing that in turn starts no new day."""
+    newest_first = Release.objects.values_list("number", "restores", "published_at")
+    if newest_first[0][0] != target.number + 1:
+        return False
+    confirmed = set(Rollback.objects.filter(state=State.APPROVED).values_list("base", flat=True))
+    origins = (time for number, restores, time in newest_first if not restores or number - 1 in confirmed)
+    return timezone.now() - next(origins) < UNDO_WINDOW
 
 
 def roll_back(user: Actor, target: Release, reason: str) -> Release:
-    require(user.has_perm(PUBLISH))
-    return _release(lambda: rollback_to(target), user, reason, restores=target.number)
+    """Undoes the newest release, on one approver's word."""
+    require_permission(user, PUBLISH)
+
+    def confirm() -> None:
+        if not may_undo_alone(target):
+            raise Refused(
+                _("This goes back further than one approver may alone. Open the page again to ask.")
+            )
+
+    return restore(user, target, reason, confirm)
+
+
+def restore(user: Actor, target: Release, reason: str, confirm: Callable[[], None]) -> Release:
+    """`confirm` runs under the lock, just before the release is written, and may refuse."""
+    return _release(lambda: rollback_to(target), lambda _plan: confirm(), user, reason, target.number)
 
 
 def _release(
-    draw_up: Callable[[], Plan], user: Actor | None, reason: str, restores: int | None = None
+    draw_up: Callable[[], Plan],
+    confirm: Callable[[Plan], None],
+    user: Actor | None,
+    reason: str,
+    restores: int | None = None,
 ) -> Release:
     """Checks without the lock, and starts again if someone else got in first."""
     while True:
         inputs, plan = _inputs(), draw_up()
-        if plan.base and plan.changes_nothing and not plan.incoming:
+        if plan.base and plan.changes_nothing:
             return plan.base
         _check(plan)
         with exclusive():
             if _inputs() == inputs:
+                confirm(plan)
                 return store(plan, user, reason, restores)
 
 
@@ -73,11 +122,14 @@ def classifications_of(release: Release | None) -> Mapping[str, EntryPolicy]:
     if release:
         with suppress(ReleaseError):
             return release_format.entry_points_of(release)
+        nodes.require_newest()
     return snapshot()
 
 
 def store(plan: Plan, user: Actor | None, reason: str, restores: int | None = None) -> Release:
     """Call it under `exclusive()`, with a plan that compiles and whose base is still live."""
+    nodes.require_readable(plan.features)
+    content = plan.content
     release = Release.objects.create(
         number=plan.base.number + 1 if plan.base else 1,
         published_by_id=user.pk if user else None,
@@ -85,8 +137,8 @@ def store(plan: Plan, user: Actor | None, reason: str, restores: int | None = No
         restores=restores,
         versions=plan.numbers,
         changes=plan.changes,
-        content=plan.content,
-        digest=release_format.digest_of(plan.content),
+        content=content,
+        digest=release_format.digest_of(content),
     )
     Rule.objects.filter(slug__in=plan.changes.keys() - plan.versions.keys()).update(live=None)
     arriving = {slug: plan.versions[slug] for slug in plan.changes.keys() & plan.versions.keys()}
@@ -96,15 +148,30 @@ def store(plan: Plan, user: Actor | None, reason: str, restores: int | None = No
     for slug, version in arriving.items():
         Rule.objects.filter(slug=slug).update(live=version, **version.headline)
     plans.settle(plan.incoming)
-    before, after = ({slug: pair[side] for slug, pair in plan.changes.items()} for side in (0, 1))
-    changelog.record(user, release, "rolled back" if restores else "published", reason, before, after)
+    DetailsChange.objects.filter(pk__in=[c.pk for c in plan.details_changes]).update(awaits_release=False)
+    _tell(plan, release, user)
     return release
+
+
+def _tell(plan: Plan, release: Release, user: Actor | None) -> None:
+    before: dict[str, Any] = {slug: pair[0] for slug, pair in plan.changes.items()}
+    after: dict[str, Any] = {slug: pair[1] for slug, pair in plan.changes.items()}
+    was_public, is_public = set(plans.public_details_in(plan.base)), set(plan.public_details)
+    drops_a_rule = None in after.values()
+    if was_public != is_public:
+        before["public details"], after["public details"] = len(was_public), len(is_public)
+    changelog.record(
+        user, release, "rolled back" if release.restores else "published", release.reason, before, after
+    )
+    if release.restores or (user and drops_a_rule) or is_public - was_public:
+        events.announce(events.Kind.WEAKENED, release, user, permission=_EVERYONE_CONCERNED)
 
 
 def _inputs() -> object:
     """All that a plan depends on."""
     waiting = set(RuleVersion.objects.filter(awaits_release=True).values_list("pk"))
-    return Release.objects.values_list("number").first(), waiting, snapshot()
+    details_changes = list(approved_details_changes().values_list("pk"))
+    return Release.objects.values_list("number").first(), waiting, details_changes, snapshot()
 
 
 def _check(plan: Plan) -> None:

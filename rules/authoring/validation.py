@@ -8,12 +8,13 @@ from django.utils.translation import gettext as _
 from msgspec.structs import replace
 
 from masking.errors import RuleError
+from masking.matching.fragments import MAX_EXPANDED_LENGTH
 from masking.matching.ruleset import Ruleset
 from masking.packs.samples import parse_sample
 from masking.packs.templates import expand
 from masking.placeholders import in_namespace
 from masking.rule import CREDENTIAL
-from rules.authoring import wording
+from rules.authoring import diffs, wording
 from rules.authoring.drafts import Content
 from rules.common.credentials import CredentialTyped, Guard
 from rules.inventory.models.data_class import REFUSED_BY_PROTOCOL
@@ -64,9 +65,16 @@ def _in_fields(content: Content) -> Iterator[Problem]:
         yield "terms", _("A list of credentials would store them. Describe their shape with a pattern.")
     if not 0 <= rule.priority <= 1000:
         yield "priority", _("Give a priority between 0 and 1000.")
+    yield from _over_limits(content)
+
+
+def _over_limits(content: Content) -> Iterator[Problem]:
+    rule = content.rule
     for field in "pattern", "description":
         if len(getattr(rule, field)) > MAX_PATTERN_LENGTH:
             yield field, _("Use at most %(limit)s characters.") % {"limit": MAX_PATTERN_LENGTH}
+    if sum(len(pattern) for _name, pattern in rule.fragments) > MAX_EXPANDED_LENGTH:
+        yield "fragments", _("Use at most %(limit)s characters.") % {"limit": MAX_EXPANDED_LENGTH}
     for field in "context_for", "context_against", "exceptions":
         if len(getattr(rule, field)) > MAX_LIST_ENTRIES:
             yield field, _("Use at most %(limit)s lines.") % {"limit": MAX_LIST_ENTRIES}
@@ -74,7 +82,7 @@ def _in_fields(content: Content) -> Iterator[Problem]:
         message = _("A version has at most %(limit)s samples. Measure larger sets as a labelled file.")
         yield "samples", message % {"limit": MAX_SAMPLES}
     for field, value in msgspec.structs.asdict(rule).items():
-        if any("\0" in str(text) for text in (value if isinstance(value, tuple) else [value])):
+        if any("\0" in line for line in diffs.lines_of(field, value)):
             yield field, _("Remove the null character.")
 
 

@@ -52,10 +52,6 @@ def may_edit(user: Actor, rule: Rule) -> bool:
     return user.has_perm(EDIT) and (user.is_superuser or rule.owner_id == user.pk)
 
 
-def may_shadow(user: Actor, rule: Rule) -> bool:
-    return may_edit(user, rule) or user.has_perm(APPROVE)
-
-
 def may_erase(user: Actor, rule: Rule) -> bool:
     return may_edit(user, rule) or user.has_perm(ERASE)
 

@@ -76,6 +76,14 @@ class OptionalReasonForm(ReasonForm):
         self.fields["reason"].required = False
 
 
+class ReadFirstForm(OptionalReasonForm):
+    """For the foot of a page, where a focused field would scroll past what is to be read."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["reason"].widget.attrs["autofocus"] = False
+
+
 class PagesAdmin(admin.ModelAdmin):
     """Serves the methods marked with `page`, and puts the safeguards of rules.common.pages on every page."""
 
@@ -220,10 +228,8 @@ class LoggedAdmin(PagesAdmin):
 
     actions = None
 
-    def get_form(
-        self, request: HttpRequest, obj: Model | None = None, change: bool = False, **kw: Any
-    ) -> Any:
-        form_class = super().get_form(request, obj, change, **kw)
+    def get_form(self, *args: Any, **kwargs: Any) -> Any:
+        form_class = super().get_form(*args, **kwargs)
         return type(form_class.__name__, (_RefusesCredentials, form_class), {})
 
     def logged_value(self, name: str, value: Any) -> Any:
@@ -239,8 +245,12 @@ class LoggedAdmin(PagesAdmin):
             action = gettext_noop("edited") if change else gettext_noop("added")
             changelog.record(request.user, form.instance, action, "", before if change else None, after)
 
+    def logged_on_deletion(self, obj: Model) -> dict[str, Any] | None:
+        """What goes with the object, and should be on record."""
+        return None
+
     def delete_model(self, request: HttpRequest, obj: Model) -> None:
-        changelog.record(request.user, obj, gettext_noop("deleted"))
+        changelog.record(request.user, obj, gettext_noop("deleted"), before=self.logged_on_deletion(obj))
         super().delete_model(request, obj)
 
 

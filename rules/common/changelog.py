@@ -17,7 +17,7 @@ from rules.models import Change
 from rules.models.definitions import PATTERN_FIELDS
 
 Values = Mapping[str, Any] | None
-Explainer = Callable[[str, Any], tuple[object, object]]
+Explainer = Callable[[str, Any], tuple[object, object] | None]
 
 written = Signal()  # Receivers get `ids`, in the transaction that adds those lines.
 explainers: dict[str, Explainer] = {}  # By the kind of object.
@@ -25,7 +25,10 @@ _BLANK = "•••"
 
 
 def explain(model: type[Model], explainer: Explainer) -> None:
-    """Registers a function that puts a key and a value of this model's entries in words: (label, text)."""
+    """Registers a function that puts a key and a value of this model's entries in words: (label, text).
+
+    Where it returns None, the model's field of that name gives the words, or else the key is translated.
+    """
     explainers[model._meta.label_lower] = explainer
 
 

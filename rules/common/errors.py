@@ -2,6 +2,10 @@ class ReleaseError(Exception):
     """There is no release that is safe to serve."""
 
 
+class NewerRelease(ReleaseError):
+    """The release is intact, and holds something that only a later version of the gateway knows."""
+
+
 class Refused(Exception):
     """A workflow step can't go ahead. Each message is translated, and says what to do instead."""
 

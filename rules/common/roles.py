@@ -30,6 +30,16 @@ def grant_after_migrate(app_config: AppConfig, grants: dict[str, list[str]]) -> 
     post_migrate.connect(grant, sender=app_config, weak=False, dispatch_uid=f"grant-{app_config.label}")
 
 
+def admit_to_admin(instance: Any, action: str, reverse: bool, pk_set: set[int], **_kwargs: Any) -> None:
+    """Receives each change to people's groups. A role is of no use to someone who can't open the admin."""
+    if action == "post_add" and pk_set:
+        apps.get_model("auth.User").objects.filter(pk__in=pk_set if reverse else [instance.pk]).update(
+            is_staff=True
+        )
+        if not reverse:
+            instance.is_staff = True
+
+
 def group_of(role: str) -> Any:
     """The role's group, whatever it is called now, or None if it was deleted."""
     return apps.get_model("auth.Group").objects.filter(role=role).first()

@@ -1,5 +1,6 @@
 """Tables in and out: text, CSV and xlsx, in memory and capped."""
 
+import codecs
 import csv
 import io
 import re
@@ -8,13 +9,16 @@ import sys
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import PurePath
 
 import msgspec
+from django import forms
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from rules.common import workbook
 
@@ -22,10 +26,15 @@ MAX_BYTES = 4 * 2**20
 MAX_ROWS = 200_000
 MAX_CELLS = 1_000_000
 MAX_FILLED_CELLS = 300_000  # Each is an object in the worker's memory.
-UNICODE, GBK = ["utf_8", "utf_16"], "gb18030"
-# Never accepted, since any bytes pass for it. It is a candidate so that Müller isn't taken for GBK's M黮ler.
-WESTERN = "cp1252"
-CLEAR_LEAD = 0.1  # In charset_normalizer's measure of how garbled a reading looks.
+# Nothing is guessed: a short list in any of these reads as well-formed nonsense in the others.
+ENCODINGS = {
+    "": gettext_lazy("Unicode (UTF-8 or UTF-16)"),
+    "gb18030": gettext_lazy("Simplified Chinese (GBK, GB 18030)"),
+    "cp950": gettext_lazy("Traditional Chinese (Big5)"),
+    "cp932": gettext_lazy("Japanese (Shift JIS)"),
+    "cp949": gettext_lazy("Korean (EUC-KR)"),
+    "cp1252": gettext_lazy("Western European (Windows-1252)"),
+}
 SEPARATORS = ",;\t|"
 # A spreadsheet would run these. Apostrophes count, so that the one we add can be told from the user's own.
 FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
@@ -36,37 +45,42 @@ Rows = list[list[str]]
 TitledRow = tuple[str, list[str]]  # With its sheet's title.
 
 
+class EncodingNeeded(ValidationError):
+    """The form should offer `encoding_field()`, and read the file again."""
+
+
 def content_of(upload: UploadedFile) -> tuple[str, bytes]:
     return upload.name or "", upload.read(MAX_BYTES + 1)
 
 
-def read_upload(upload: UploadedFile) -> Rows:
-    return read_rows(*content_of(upload))
+def encoding_field() -> forms.ChoiceField:
+    return forms.ChoiceField(
+        label=gettext_lazy("Encoding"),
+        choices=ENCODINGS.items(),
+        required=False,
+        help_text=gettext_lazy("Only for text and CSV files. Check that the preview reads correctly."),
+    )
 
 
-def read_rows(name: str, data: bytes) -> Rows:
+def read_rows(name: str, data: bytes, encoding: str = "") -> Rows:
     """The file's only table. To read one of several would drop the others unseen."""
-    sheets = read_sheets(name, data)
+    sheets = read_sheets(name, data, encoding)
     if len(sheets) > 1:
         message = _("Several sheets have content: %(titles)s. Keep one, and delete or hide the others.")
         raise ValidationError(message % {"titles": ", ".join(sheets)})
     return next(iter(sheets.values()), [])
 
 
-def read_sheets(name: str, data: bytes) -> dict[str, Rows]:
+def read_sheets(name: str, data: bytes, encoding: str = "") -> dict[str, Rows]:
     """Each visible sheet that has content, by title.
 
     Cells are stripped, and trailing blanks dropped. Empty rows stay, so that positions are row numbers.
     """
     if len(data) > MAX_BYTES:
         raise ValidationError(_("The file is over %(limit)d MB. Split it.") % {"limit": MAX_BYTES >> 20})
-    readers = {".txt": _text_rows, ".csv": _csv_rows, ".tsv": _csv_rows, ".xlsx": _xlsx_rows}
-    reader = readers.get(PurePath(name).suffix.lower())
-    if reader is None:
-        raise ValidationError(_("Save the file as .xlsx, .csv or .txt."))
     sheets: defaultdict[str, Rows] = defaultdict(list)
     cell_count = filled_count = 0
-    for row_count, (title, row) in enumerate(reader(data), 1):
+    for row_count, (title, row) in enumerate(_rows(name, data, encoding), 1):
         cell_count += len(row)
         if row_count > MAX_ROWS or cell_count > MAX_CELLS:
             raise ValidationError(
@@ -90,26 +104,37 @@ def write_csv(rows: Iterable[Sequence[str]]) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def _decode(data: bytes) -> str:
-    from charset_normalizer import from_bytes  # Most workers never read a file.
-
-    readings = from_bytes(data, cp_isolation=[*UNICODE, GBK, WESTERN], threshold=10)
-    likely = [r for r in readings if r.encoding in UNICODE] or [
-        r for r in readings if r.chaos <= readings[0].chaos + CLEAR_LEAD
-    ]
-    if len(likely) != 1 or likely[0].encoding == WESTERN or "\0" in str(likely[0]):
-        raise ValidationError(
-            _("The file's encoding isn't UTF-8, and isn't clearly GBK. Save it as “CSV UTF-8” or as .xlsx.")
-        )
-    return str(likely[0])
+def _rows(name: str, data: bytes, encoding: str) -> Iterator[TitledRow]:
+    match PurePath(name).suffix.lower():
+        case ".xlsx":
+            return _xlsx_rows(data)
+        case ".csv" | ".tsv":
+            return _csv_rows(_decode(data, encoding))
+        case ".txt":
+            return _text_rows(_decode(data, encoding))
+    raise ValidationError(_("Save the file as .xlsx, .csv or .txt."))
 
 
-def _text_rows(data: bytes) -> Iterator[TitledRow]:
-    return (("", [line]) for line in io.StringIO(_decode(data), newline=None))
+def _decode(data: bytes, encoding: str) -> str:
+    unicode = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    with suppress(UnicodeDecodeError):
+        if encoding in ENCODINGS and "\0" not in (text := data.decode(encoding or unicode)):
+            return text
+    if encoding:
+        raise EncodingNeeded(_("The file isn't in that encoding. Choose another, or save it as “CSV UTF-8”."))
+    raise EncodingNeeded(
+        _("The file isn't Unicode. Choose its encoding, or save it as “CSV UTF-8” or .xlsx.")
+    )
 
 
-def _csv_rows(data: bytes) -> Iterator[TitledRow]:
-    text = _decode(data)
+def _text_rows(text: str) -> Iterator[TitledRow]:
+    """One cell a line, whatever commas and quotation marks it holds, unless tabs or bars make it a table."""
+    separator = _separator(text)
+    lines = io.StringIO(text, newline=None)
+    return (("", line.split(separator) if separator in "\t|" else [line]) for line in lines)
+
+
+def _csv_rows(text: str) -> Iterator[TitledRow]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=_separator(text), strict=True)
     try:
         for row in reader:

@@ -1,7 +1,9 @@
 from rules.models.change import Change
 from rules.models.counts import DailyCount, Evaluation, ShadowRun
+from rules.models.node import Node
 from rules.models.people import LastSubmission, Role
 from rules.models.release import Release
+from rules.models.reviewed import DetailsChange, Rollback
 from rules.models.rule import Bench, Rule, RuleVersion, State
 from rules.models.sample import Origin, Sample
 
@@ -9,11 +11,14 @@ __all__ = [
     "Bench",
     "Change",
     "DailyCount",
+    "DetailsChange",
     "Evaluation",
     "LastSubmission",
+    "Node",
     "Origin",
     "Release",
     "Role",
+    "Rollback",
     "Rule",
     "RuleVersion",
     "Sample",

@@ -42,6 +42,7 @@ class Evaluation(models.Model):
 class ShadowRun(models.Model):
     version = models.OneToOneField("RuleVersion", models.CASCADE, related_name="shadow")
     running = models.BooleanField(default=True)
+    requested = models.BooleanField(default=False)  # It waits for a second person to start it.
     started_at = models.DateTimeField(default=timezone.now)
     requests = models.PositiveBigIntegerField(default=0)
     fired = models.PositiveBigIntegerField(default=0)

@@ -8,7 +8,7 @@ from rules.models.permanent import Permanent
 
 
 class Release(Permanent):
-    """A snapshot of rule versions and classifications. The highest number is live."""
+    """A snapshot of rule versions, classifications and public details. The highest number is live."""
 
     number = models.PositiveIntegerField(_("number"), primary_key=True)
     published_at = models.DateTimeField(_("published"), default=timezone.now)
@@ -19,7 +19,7 @@ class Release(Permanent):
     restores = models.PositiveIntegerField(null=True)  # The release that a rollback went back to.
     versions = models.JSONField()  # Rule ID to version number.
     changes = models.JSONField()  # Rule ID to its version numbers before and after, where they differ.
-    content = models.TextField()  # See rules.release_format.
+    content = models.TextField()  # See rules.releases.release_format.
     digest = models.CharField(_("digest"), max_length=64)
 
     class Meta:

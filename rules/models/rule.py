@@ -105,6 +105,11 @@ class RuleVersion(models.Model):
         """The fields that a rule copies from its live version, for lists and searches."""
         return {name: self.definition[name] for name in ("data_class", "description")}
 
+    @property
+    def mark(self) -> str:
+        """Changes whenever the version is edited or moves on, so a confirmation can be bound to it."""
+        return f"{self.pk} {self.state} {self.edited_at.isoformat()}"
+
     def author_ids(self) -> list[int]:
         return list(self.authors.values_list("pk", flat=True))
 

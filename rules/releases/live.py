@@ -14,8 +14,6 @@ from rules.releases import release_format
 from rules.releases.policy import EntryPolicy
 from rules.releases.trial import Trial
 
-__all__ = ["LiveRelease", "ReleaseError", "current", "refresh"]
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LiveRelease:
@@ -67,7 +65,7 @@ def _open(release: Release) -> LiveRelease:
     rules = release_format.rules_of(release)
     return LiveRelease(
         number=release.number,
-        ruleset=release_format.compile_rules(rules),
+        ruleset=release_format.compile_rules(rules, release_format.public_details_of(release)),
         entry_points=release_format.entry_points_of(release),
         digest=release.digest,
         rules={rule.id: rule for rule in rules},

@@ -12,8 +12,6 @@ from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
-from masking.errors import Blocked
-from masking.mask import Masked
 from masking.rule import Action
 from rules.models import DailyCount, ShadowRun, sqlite_log
 from rules.releases.live import LiveRelease
@@ -58,18 +56,6 @@ def add(release: LiveRelease, entry_point: str, messages: Messages, hits: Iterab
         for hit in hits:
             counter = _batch.exposed if hit.action == Action.NOT_ONBOARDED else _batch.hits
             counter[entry_point, hit.rule_id, hit.data_class] += hit.count
-        if release.shadows:
-            _hand_over(release, messages)
-
-
-def record(release: LiveRelease, entry_point: str, messages: Messages, outcome: Masked | Blocked) -> None:
-    with suppress(Exception), _lock:  # Statistics never fail a request.
-        if isinstance(outcome, Blocked):
-            _batch.hits[entry_point, outcome.rule_id, outcome.data_class] += 1
-        else:
-            for counter, counts in (_batch.hits, outcome.hits), (_batch.exposed, outcome.exposed):
-                for rule_id, count in counts.items():
-                    counter[entry_point, rule_id, release.rule(rule_id).data_class] += count
         if release.shadows:
             _hand_over(release, messages)
 

@@ -1,14 +1,19 @@
 """The live rules as they would be with one version published."""
 
+from collections.abc import Iterable
+
 from masking.matching.ruleset import Ruleset
+from masking.rule import RuleSpec
 from rules.models import RuleVersion
 
 
+def rules_with(rules: Iterable[RuleSpec], version: RuleVersion) -> list[RuleSpec]:
+    others = [rule for rule in rules if rule.id != version.rule.slug]
+    return sorted(others if version.retires else [*others, version.engine_rule()], key=lambda rule: rule.id)
+
+
 def with_version(live: Ruleset, version: RuleVersion) -> Ruleset:
-    rules = [rule for rule in live.rules if rule.id != version.rule.slug]
-    if not version.retires:
-        rules.append(version.engine_rule())
-    return Ruleset(sorted(rules, key=lambda rule: rule.id))
+    return Ruleset(rules_with(live.rules, version), live.public_details)
 
 
 class Trial:

@@ -1,22 +1,30 @@
+"""The template tags and filters that the admin's pages share."""
+
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from django import template
 from django.contrib.admin.views.main import SEARCH_VAR, ChangeList
 from django.contrib.auth.models import User
+from django.core.exceptions import DisallowedHost
 from django.utils.html import format_html, format_html_join
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
-from rules.authoring import builtin, packs
+from rules.authoring import builtin, packs, wording
 from rules.common import access, admin, home
 from rules.common.pages import links
 from rules.inventory.models import DataClass
 from rules.models import Release, RuleVersion, State
+from rules.models.reviewed import Reviewed
 
 register = template.Library()
 register.filter(admin.url_of)
+register.filter("described", wording.description)
+
+_TONES: dict[str, str] = {State.SUBMITTED: "warn", State.REJECTED: "bad"}
 
 
 @register.simple_tag(takes_context=True)
@@ -73,10 +81,20 @@ def status(version: RuleVersion) -> SafeString:
     elif version.state == State.APPROVED:
         tone, label = "", _("Approved, not live")
     else:
-        tones: dict[str, str] = {State.SUBMITTED: "warn", State.REJECTED: "bad"}
-        tone, label = tones.get(version.state, ""), version.get_state_display()
+        tone, label = _TONES.get(version.state, ""), version.get_state_display()
     if version.retires:
         label = _("Retirement: %(state)s") % {"state": label}
+    return _badge(tone, label)
+
+
+@register.filter
+def review_status(change: Reviewed) -> SafeString:
+    if getattr(change, "awaits_release", False):
+        return _badge("warn", _("Approved, not yet published"))
+    return _badge(_TONES.get(change.state, ""), change.get_state_display())
+
+
+def _badge(tone: str, label: str) -> SafeString:
     return format_html('<span class="badge {}">{}</span>', tone, label)
 
 
@@ -104,6 +122,8 @@ def highlight(text: str, spans: Iterable[Sequence[Any]]) -> SafeString:
 def previous_page(context: template.Context) -> str:
     """The page of ours that led to an error page. A 500 page is rendered without its request."""
     request = context.get("request")
-    url = request.headers.get("Referer", "") if request else ""
-    is_ours = request and url and url_has_allowed_host_and_scheme(url, request.headers.get("Host"))
-    return url if is_ours else ""
+    with suppress(DisallowedHost):  # That may be the very error.
+        url = request.headers.get("Referer", "") if request else ""
+        if request and url_has_allowed_host_and_scheme(url, request.get_host()):
+            return str(url)
+    return ""

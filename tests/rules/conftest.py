@@ -5,6 +5,7 @@ from django.contrib.auth.models import Group, User
 from django.test import Client
 
 from rules.authoring import builtin
+from rules.common.events import happened
 from rules.common.roles import APPROVER, COMPLIANCE, RULE_OWNER
 from tests.rules.support import PHONE, TOKEN
 
@@ -41,3 +42,16 @@ def team(db, ship):
         user.client.force_login(user, "django.contrib.auth.backends.ModelBackend")
         setattr(team, name, user)
     return team
+
+
+@pytest.fixture
+def heard():
+    """The events announced during the test."""
+    events = []
+
+    def listen(event, **_):
+        events.append(event)
+
+    happened.connect(listen)
+    yield events
+    happened.disconnect(listen)

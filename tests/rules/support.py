@@ -9,6 +9,7 @@ from django.db import connection
 from masking.rule import RuleSpec
 from rules.authoring import approval, drafts, history, publishing
 from rules.authoring.drafts import Content
+from rules.authoring.reviewed import rollbacks
 from rules.models import Release, Rule
 from rules.releases import live, release_format
 
@@ -95,11 +96,16 @@ def served():
 
 def hidden_fields(page):
     inputs = re.findall(r'<input type="hidden" name="([^"]+)" value="([^"]*)"', page.text)
-    return {
-        name: html.unescape(value) for name, value in inputs if name not in ("csrfmiddlewaretoken", "next")
-    }
+    return {name: html.unescape(value) for name, value in inputs if name != "csrfmiddlewaretoken"}
 
 
 def confirm(client, url, follow=False, **fields):
     """Opens a confirmation page and sends its form, as a browser would."""
     return client.post(url, hidden_fields(client.get(url)) | fields, follow=follow)
+
+
+def roll_back_together(team, number):
+    asked = rollbacks.ask_for(
+        team.approver, Release.objects.get(number=number), Release.objects.first(), "back"
+    )
+    return rollbacks.approve(team.both, asked)

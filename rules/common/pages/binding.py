@@ -16,8 +16,7 @@ def bind(form: forms.Form, shown: object) -> None:
     Call it before the form is validated. The refused form carries the new digest, since its page lists
     the new facts, so sending it again succeeds.
     """
-    facts = json.dumps(shown, cls=DjangoJSONEncoder, sort_keys=True)
-    digest = salted_hmac("confirmation", facts, algorithm="sha256").hexdigest()
+    digest = digest_of(shown)
     form.fields[FIELD] = forms.CharField(required=False, initial=digest, widget=forms.HiddenInput)
     if not form.is_bound:
         return
@@ -28,6 +27,11 @@ def bind(form: forms.Form, shown: object) -> None:
     del form.cleaned_data[FIELD]
     if is_stale:
         form.add_error(None, changed_meanwhile())
+
+
+def digest_of(shown: object) -> str:
+    facts = json.dumps(shown, cls=DjangoJSONEncoder, sort_keys=True)
+    return salted_hmac("confirmation", facts, algorithm="sha256").hexdigest()
 
 
 def changed_meanwhile() -> str:

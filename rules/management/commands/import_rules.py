@@ -38,9 +38,13 @@ class Command(BaseCommand):
     def _show(self, step: packs.Step) -> None:
         origin = f"from v{step.base.number}" if step.base else "new"
         self.stdout.write(f"{step.content.rule.id} ({origin})")
+        for warning in step.warnings:
+            self.stdout.write(f"  ! {warning}")
         for difference in step.differences:
-            for sign, lines in ("-", difference.removed), ("+", difference.added):
+            for sign, lines in ("-", difference.shown.removed), ("+", difference.shown.added):
                 for line in lines:
                     # A pack's text must not drive the terminal.
                     shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)
                     self.stdout.write(f"  {sign} {difference.label}: {shown}")
+            if difference.left_out:
+                self.stdout.write(f"  … and {difference.left_out} more")

@@ -8,14 +8,11 @@
   const fieldsOf = (page) => new Map([...page.querySelectorAll(FIELDS)].map((field) => [keyOf(field), field]));
   const isInlineRow = (key) => /-\d+-/.test(key);
 
-  // Django's picker for several choices keeps the chosen ones in a second list, without selecting them.
-  const chosen = (select) => [...(select.id.endsWith("_to") ? select.options : select.selectedOptions)];
-
   function copy(from, to) {
     if (to.type === "file") to.files = from.files;
     else if (isTicked(to)) to.checked = from.checked;
     else if (to.multiple) {
-      const values = new Set(chosen(from).map((option) => option.value));
+      const values = new Set([...from.selectedOptions].map((option) => option.value));
       for (const option of to.options) option.selected = values.has(option.value);
     } else to.value = from.value;
   }

@@ -1,9 +1,6 @@
-import io
 import re
 
-import openpyxl
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -11,27 +8,20 @@ from masking.matching.ruleset import Ruleset
 from masking.packs.loader import builtin_rules
 from masking.rule import RuleSpec
 from masking.vault import Vault
-from rules.admin.draft_form import DraftForm
+from rules.admin.editor.form import DraftForm
 from rules.authoring.diffs import differences
-from rules.authoring.suggest import suggest_pattern
+from rules.authoring.patterns.describe import describe
+from rules.authoring.patterns.suggest import suggest_pattern
 from rules.common.admin import url_of
 from rules.models import Rule, RuleVersion, State
 from rules.models.definitions import definition_of
-from tests.rules.support import FORM, credential, draft, submitted
+from tests.rules.support import FORM, confirm, credential, draft, submitted
 
 
 def add(team, **fields):
     """The form's errors, or else the draft."""
     response = team.owner.client.post(url_of(Rule, "add"), FORM | fields)
     return response.context["form"].errors if response.context else RuleVersion.objects.get(state=State.DRAFT)
-
-
-def workbook(rows):
-    book, data = openpyxl.Workbook(), io.BytesIO()
-    for row in rows:
-        book.active.append(row)
-    book.save(data)
-    return data.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -100,7 +90,7 @@ def test_a_description_holds_no_credential(team):
 
 def test_a_reason_holds_no_credential(team):
     version = submitted(team.owner)
-    page = team.approver.client.post(url_of(version, "reject"), {"reason": f"misses {credential()}"})
+    page = confirm(team.approver.client, url_of(version, "reject"), reason=f"misses {credential()}")
     assert "This holds a credential" in page.text
 
 
@@ -123,38 +113,49 @@ def test_every_built_in_rule_passes_through_the_form_unchanged(team, ship):
         assert set(form.content.rule.samples) == set(rule.samples)
 
 
-TERM_FILES = {
-    "list.txt": "Nightjar\r\n\r\n---\r\n 夜鹰计划 \r\nNightjar\r\n".encode("utf-8-sig"),
-    "list.CSV": "2027 项目\n编号;项目名称;负责人\n1;Nightjar;甲\n2;夜鹰计划;乙\n3;;丙\n".encode("gbk"),
-    "headed.csv": "Term\nNightjar\n夜鹰计划\n".encode(),
-    "list.xlsx": workbook([[], [None, "Nightjar"], [None, "夜鹰计划"]]),
-}
-
-
-@pytest.mark.parametrize("name", TERM_FILES)
-def test_a_term_list_uploads_as_people_save_it(team, name):
-    version = add(team, method="terms", terms="Typed", terms_file=SimpleUploadedFile(name, TERM_FILES[name]))
-    assert (version.definition["terms"], version.definition["pattern"]) == (
-        ["Typed", "Nightjar", "夜鹰计划"],
-        "",
-    )
-
-
 def test_a_number_with_no_prefix_gets_advice_that_works(team):
     fields = {"pattern": "", "samples": "member <<10000000000>>\nnone", "priority": 60}
     page = team.owner.client.post(url_of(Rule, "add"), FORM | fields, follow=True)
-    assert "Digits alone" in page.text
+    assert "fires on ordinary text" in page.text
     assert "takes over text that another rule must find" in page.text
     version = page.context["version"]
     fields |= {"context_for": "member", "needs_context": "on", "seen": version.edited_at.isoformat()}
     page = team.owner.client.post(url_of(version, "edit"), FORM | fields, follow=True)
     assert "Every sample passes" in page.text
-    assert "Digits alone" not in page.text
+    assert "fires on ordinary text" not in page.text
 
 
-def test_a_table_with_no_clear_column_is_refused(team):
-    errors = add(team, method="terms", terms_file=SimpleUploadedFile("a.csv", b"1,Nightjar\n2,Heron\n"))
-    assert "several columns" in errors["terms_file"][0]
+def test_a_new_term_rule_ignores_case_and_an_old_one_keeps_its_choice(team):
+    version = add(team, method="terms", terms="Blue Falcon")
+    assert Ruleset([version.engine_rule()]).find("the blue falcon launch")
+    exact = draft(team.owner, pattern="", terms=("Blue Falcon",))
+    assert DraftForm(base=exact)["exact_case"].value() is True
+
+
+def test_a_new_class_takes_a_chinese_name_and_no_name_that_is_taken(team):
+    assert "already means" in add(team, new_class="Bank card number")["new_class"][0]
+    assert add(team, chinese_name="会员号").rule.data_class.chinese_name == "会员号"
+
+
+def test_fragments_are_written_one_a_line(team):
+    assert "Line 1" in add(team, fragments="no equals sign")["fragments"][0]
+    version = add(team, pattern="VIP-(?&serial)", fragments="serial = \\d{8}\nunused = x")
+    assert version.definition["fragments"] == [["serial", r"\d{8}"]]
+    assert r"serial = \d{8}" in team.approver.client.get(url_of(version)).text
+
+
+@pytest.mark.parametrize(
+    ("pattern", "words"),
+    [
+        (r"EMP\d{4}[A-Z]\d{2}", ["“EMP”, then 4 digits, then 1 capital letter, then 2 digits"]),
+        (r"M\.[ -]?[0-9A-Z]{6,9}", ["“M.”, then perhaps “ ” or “-”, then 6 to 9 digits or capital letters"]),
+        (r"会员\d+|AB{2}", ["“会员”, then 1 or more digits", "“A”, then 2 of “B”"]),
+        (r"(VIP|GOLD)\d", []),
+        (r"\d+?", []),
+    ],
+)
+def test_a_simple_pattern_is_explained_and_no_other(pattern, words):
+    assert describe(pattern) == words
 
 
 @pytest.mark.parametrize(
@@ -165,6 +166,10 @@ def test_a_table_with_no_clear_column_is_refused(team):
         (["AB123456C", "XY654321Z"], r"[A-Z]{2}\d{6}[A-Z]"),
         (["M.123", "会员456"], r"M\.\d{3}|会员\d{3}"),
         (["GC-7KQ2M9XA", "GC-AAB31234"], "GC-[0-9A-Z]{8}"),
+        (["EMP2045A18", "EMP3391B77"], r"EMP\d{4}[A-Z]\d{2}"),
+        (["EMP2045A18"], r"EMP\d{4}[A-Z]\d{2}"),
+        (["EMP2045A18", "EMPX91B7Z7"], "EMP[0-9A-Z]{7}"),
+        (["KQ7M2X9A"], "[0-9A-Z]{8}"),
         (["夜鹰计划"], ""),
     ],
 )

@@ -4,10 +4,11 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from rules.authoring import packs
+from rules.authoring.reviewed import public_details
 from rules.common.admin import url_of
 from rules.common.errors import Refused
-from rules.models import Bench, Change, Release, Rule, RuleVersion
-from tests.rules.support import draft, published
+from rules.models import Bench, Change, DetailsChange, Release, Rollback, Rule, RuleVersion
+from tests.rules.support import draft, hidden_fields, published
 
 READERS = {"owner", "colleague", "approver", "both", "compliance", "root"}
 OWNERS = {"owner", "colleague", "both", "root"}
@@ -23,6 +24,7 @@ PAGES = {
     (Rule, "retire"): ITS_OWNER,
     (Bench, "changelist"): READERS,
     (RuleVersion, "changelist"): READERS,
+    (RuleVersion, "lines"): READERS,
     (RuleVersion, "edit"): ITS_OWNER,
     (RuleVersion, "submit"): ITS_OWNER,
     (RuleVersion, "discard"): ITS_OWNER,
@@ -35,6 +37,13 @@ PAGES = {
     (Release, "change"): READERS,
     (Release, "publish"): APPROVERS,
     (Release, "rollback"): APPROVERS,
+    (DetailsChange, "changelist"): READERS,
+    (DetailsChange, "edit"): OWNERS | {"compliance"},
+    (DetailsChange, "change"): APPROVERS,
+    (DetailsChange, "reject"): ITS_OWNER | APPROVERS,
+    (Rollback, "changelist"): READERS,
+    (Rollback, "change"): APPROVERS,
+    (Rollback, "reject"): APPROVERS,
     (Change, "changelist"): READERS,
     (Change, "change"): READERS,
 }
@@ -48,10 +57,13 @@ def test_each_page_admits_exactly_its_roles(team):
         RuleVersion: version,
         Release: Release.objects.first(),
         Change: Change.objects.first(),
+        DetailsChange: public_details.propose(team.owner, [], ["Acme"], "ours"),
+        Rollback: Rollback.objects.create(target=1, base=1, author=team.approver),
     }
     admitted = {}  # The reason is invalid, so no post gets as far as changing anything.
     for model, name in PAGES:
-        url = url_of(model if name in LIST_PAGES else objects[model], name)
+        is_list = name in LIST_PAGES or (model, name) == (DetailsChange, "edit")
+        url = url_of(model if is_list else objects[model], name)
         admitted[model, name] = {
             role
             for role, user in vars(team).items()
@@ -62,7 +74,7 @@ def test_each_page_admits_exactly_its_roles(team):
 
 
 def test_the_table_above_covers_every_page():
-    for model in Rule, RuleVersion, Release, Change:
+    for model in Rule, RuleVersion, Release, Change, DetailsChange, Rollback:
         names = {
             url.name.split("_", 2)[2] for url in admin.site.get_model_admin(model).get_urls() if url.name
         }
@@ -76,7 +88,9 @@ def test_only_an_approver_assigns_owners_in_bulk(team):
     team.owner.client.post(url, action | {"owner": team.owner.pk, "reason": "mine"})
     assert not Rule.objects.exclude(owner=None).exists()
 
-    assert "phone, token" in team.approver.client.post(url, action).text
+    page = team.approver.client.post(url, action)
+    assert "phone, token" in page.text
+    action["shown"] = hidden_fields(page)["shown"]
     team.approver.client.post(url, action | {"owner": team.compliance.pk, "reason": "not an owner"})
     assert not Rule.objects.exclude(owner=None).exists()
     team.approver.client.post(url, action | {"owner": team.owner.pk, "reason": "theirs"})

@@ -7,17 +7,19 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 import rules
+from masking.detectors.registry import DETECTORS
 from masking.matching.boundaries import BOUNDARIES
 from masking.matching.findings import Reason
-from masking.rule import Action, RuleSpec
+from masking.matching.validators import VALIDATORS
+from masking.rule import Action
 from masking.vault import Vault
 from rules.authoring import publishing, wording
 from rules.common.admin import url_of
 from rules.inventory.models import EntryPoint
 from rules.models import Bench, Change, Release, Rule, RuleVersion
-from rules.models.definitions import definition_of
+from rules.models.definitions import DEFAULTS
 from rules.releases import shadow
-from tests.rules.support import approved, credential, draft, lettered, published, submitted
+from tests.rules.support import approved, confirm, credential, draft, lettered, published, submitted
 
 MARKUP = "x<script>alert(1)</script>x"
 
@@ -41,7 +43,7 @@ def test_markup_shows_as_text_on_every_screen(team):
     approved(team, **fields)
     publishing.publish(team.approver, MARKUP)
     version = draft(team.owner, **fields | {"description": f"{MARKUP}2", "samples": (MARKUP,)})
-    team.owner.client.post(url_of(version, "submit"), {"reason": MARKUP})
+    confirm(team.owner.client, url_of(version, "submit"), reason=MARKUP)
     pages = [team.root.client.get(url) for url in screens(version) if "export" not in url]
     pages.append(team.root.client.get(f"{url_of(version, 'erase')}?sample={version.samples.get().pk}"))
     pages.append(bench(team, f"</textarea>{MARKUP}", version=version.pk))
@@ -64,7 +66,7 @@ def test_query_counts_do_not_grow_with_the_rules(team):
             submitted(team.owner, **lettered(letter), priority=60)
             approved(team, **lettered(letter * 2))
         version = draft(team.owner, authorised=[f"sample {letter}" for letter in letters])
-        shadow.start(team.owner, version)
+        shadow.start(team.approver, version)
         counts = []
         for url in screens(version) * 2:  # The first round fills the caches.
             with CaptureQueriesContext(connection) as queries:
@@ -72,14 +74,14 @@ def test_query_counts_do_not_grow_with_the_rules(team):
             counts.append(len(queries))
         return counts[len(counts) // 2 :]
 
-    assert count_queries("A") == count_queries("BCDEF")
+    assert count_queries("AG") == count_queries("BCDEF")
 
 
 def test_the_home_page_shows_each_person_their_next_step(team):
     draft(team.owner, **lettered("A"))
     submitted(team.both, **lettered("B"))
     approved(team, **lettered("C"))
-    team.approver.client.post(url_of(submitted(team.owner, **lettered("D")), "reject"), {"reason": "no"})
+    confirm(team.approver.client, url_of(submitted(team.owner, **lettered("D")), "reject"), reason="no")
 
     def waiting(user):
         box = re.search(r'id="waiting">(.*?)</ul>', user.client.get("/admin/").text, re.DOTALL)[1]
@@ -128,7 +130,7 @@ def test_the_bench_runs_the_live_rules_or_a_draft_and_says_why(team):
 
 
 def test_the_bench_refuses_and_exposes_what_the_endpoint_would(team):
-    assert "The rule token finds CREDENTIAL" in bench(team, credential()).context["result"]["refusal"]
+    assert "blocked: Credential" in bench(team, credential()).context["result"]["refusal"]
     assert "placeholders" in bench(team, Vault().placeholder("PHONE", "", "")).context["result"]["refusal"]
     EntryPoint.objects.get().classifications.create(data_class_id="PHONE", action=Action.NOT_ONBOARDED)
     publishing.publish(team.approver, "go")
@@ -138,9 +140,11 @@ def test_the_bench_refuses_and_exposes_what_the_endpoint_would(team):
 
 
 def test_everything_that_the_engine_names_has_words():
-    assert set(wording.REASONS) == set(Reason)
+    assert set(wording.REASONS) >= set(Reason)
+    assert set(wording.VALIDATORS) == set(VALIDATORS)
+    assert set(wording.DETECTORS) >= set(DETECTORS)
     assert set(wording.BOUNDARIES) == set(BOUNDARIES)
-    assert set(wording.FIELDS) == set(definition_of(RuleSpec(id="", data_class="")))
+    assert set(wording.FIELDS) == set(DEFAULTS)
 
 
 def test_every_message_is_translated_and_compiled():

@@ -8,7 +8,7 @@ from rules.common.admin import url_of
 from rules.common.errors import Refused
 from rules.models import Change, Evaluation, Rule, Sample, State
 from rules.models.permanent import Immutable
-from tests.rules.support import MEMBER, approved, draft, found, published, served, submitted
+from tests.rules.support import MEMBER, approved, confirm, draft, found, published, served, submitted
 
 POSITIVE, NEGATIVE = MEMBER["samples"]
 SWALLOWS_PHONES = {"pattern": r"call \d{11}", "samples": ("<<call 10000000000>>", "none")}
@@ -51,7 +51,7 @@ def test_a_refused_submission_shows_its_errors_and_the_broken_sample(team):
     version = draft(
         team.owner, **SWALLOWS_PHONES | {"samples": ("<<call 10000000000>>", "<<miss>>", "call 20000000000")}
     )
-    assert "breaks samples" in team.owner.client.post(url_of(version, "submit"), {"reason": "x"}).text
+    assert "breaks samples" in confirm(team.owner.client, url_of(version, "submit"), reason="x").text
     score = version.evaluations.first()
     assert (score.true_positives, score.false_positives, score.misses, score.precision) == (1, 1, 1, 0.5)
     assert '<mark title="MEMBER">call 13800138000</mark>' in team.owner.client.get(url_of(version)).text
@@ -98,9 +98,9 @@ def test_an_approved_version_can_be_stopped_until_it_is_published(team):
 
 def test_a_rule_retires_by_the_same_path_and_can_come_back(team):
     rule = published(team).rule
-    team.owner.client.post(url_of(rule, "retire"), {"reason": "scheme closed"})
+    confirm(team.owner.client, url_of(rule, "retire"), reason="scheme closed")
     version = rule.versions.get(retires=True)
-    team.approver.client.post(url_of(version), {"digest": version.digest})
+    confirm(team.approver.client, url_of(version))
     assert found("VIP-12345678")
     publishing.publish(team.approver, "go")
     assert not found("VIP-12345678")
@@ -114,7 +114,7 @@ def test_the_last_credential_rule_cannot_retire(team):
 
 
 def test_discarding_the_only_draft_removes_the_rule_and_its_samples(team):
-    team.owner.client.post(url_of(draft(team.owner), "discard"))
+    confirm(team.owner.client, url_of(draft(team.owner), "discard"))
     assert not Rule.objects.filter(slug="member").exists()
     assert not Sample.objects.filter(text__contains="VIP").exists()
 

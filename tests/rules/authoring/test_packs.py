@@ -15,7 +15,16 @@ from rules.authoring import drafts, packs
 from rules.common import locking
 from rules.common.admin import url_of
 from rules.models import Change, Origin, Rule, RuleVersion, State
-from tests.rules.support import MEMBER, credential, draft, lettered, published, served, submitted
+from tests.rules.support import (
+    MEMBER,
+    credential,
+    draft,
+    hidden_fields,
+    lettered,
+    published,
+    served,
+    submitted,
+)
 
 
 def manage(*args):
@@ -140,5 +149,5 @@ def test_the_admin_previews_and_then_imports(team):
     page = team.owner.client.post(url, {"file": SimpleUploadedFile("pack.toml", pack({}).encode())})
     assert r"<ins>VIP-\d{8}</ins>" in page.text
     assert not Rule.objects.filter(slug="member").exists()
-    team.owner.client.post(url, {"pack": page.context["pack"]})
+    team.owner.client.post(url, hidden_fields(page))
     assert list(RuleVersion.objects.get(state=State.DRAFT).authors.all()) == [team.owner]

@@ -9,6 +9,7 @@ from masking.rule import RuleSpec
 from rules.authoring import approval, erasure, history, owners, packs, publishing
 from rules.common.admin import url_of
 from rules.common.errors import Refused
+from rules.common.pages import binding
 from rules.models import Origin, Release, Rule, RuleVersion, Sample, State
 from rules.models.permanent import Immutable
 from rules.releases import shadow
@@ -17,7 +18,10 @@ from tests.rules.support import FORM, MEMBER, PHONE, TOKEN, approved, draft, pub
 
 def assert_cannot_approve(user, version):
     version.refresh_from_db()
-    page = user.client.post(url_of(version), {"digest": version.digest})
+    # The page offers an author no form, so this is the one that an approver would send.
+    page = user.client.post(
+        url_of(version), {"shown": binding.digest_of([version.digest, version.rule.live_id])}
+    )
     assert "someone else must be the second person" in page.text
     publishing.publish(None, "anything")
     assert "member" not in served()
@@ -194,7 +198,7 @@ def test_content_changed_after_approval_cannot_be_published(team, stage, tamper)
 
 
 def test_neither_shadow_mode_nor_an_upgrade_publishes_a_version(team, ship):
-    shadow.start(team.owner, approved(team))
+    shadow.start(team.approver, approved(team))
     ship(TOKEN, PHONE, RuleSpec(id="new", data_class="IP", pattern="x"))
     assert set(served()) == {"token", "phone", "new"}
 

@@ -35,7 +35,7 @@ def with_sheet(change, declared_size=None):
     return saved.getvalue()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
 def test_csv_as_people_save_it(encoding, newline, separator):
@@ -44,14 +44,18 @@ def test_csv_as_people_save_it(encoding, newline, separator):
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["Müller", "Zürich\nKöln", "Größe\nStraße", "Promoção", "O’Brien\nHélène", "Atlas\n" * 2000 + "Söder"],
-    ids=lambda text: ascii(text[-12:]),
+    ("text", "encoding"),
+    [("夜鹰计划", "gb18030"), ("藍鷹計畫", "cp950"), ("隼プロジェクト", "cp932"), ("Müller", "cp1252")],
 )
-def test_a_western_file_is_not_taken_for_gbk(text):
-    with pytest.raises(ValidationError, match="CSV UTF-8"):
-        tables.read_rows("a.csv", text.encode("cp1252"))
-    assert tables.read_rows("a.csv", text.encode()) == [[line] for line in text.split("\n")]
+def test_no_encoding_is_guessed_and_each_can_be_chosen(text, encoding):
+    with pytest.raises(tables.EncodingNeeded, match="Choose its encoding"):
+        tables.read_rows("a.csv", text.encode(encoding))
+    assert tables.read_rows("a.csv", text.encode(encoding), encoding) == [[text]]
+
+
+def test_only_a_listed_encoding_is_tried():
+    with pytest.raises(tables.EncodingNeeded):
+        tables.read_rows("a.csv", b"a", "unicode_escape")
 
 
 def test_utf_8_that_looks_odd_is_still_utf_8():
@@ -71,7 +75,7 @@ def test_one_column_is_not_split_at_a_stray_separator():
 
 
 def test_text_has_one_cell_a_line():
-    assert tables.read_rows("a.txt", '甲, "乙\r\n\r\n丙'.encode("gbk")) == [['甲, "乙'], [], ["丙"]]
+    assert tables.read_rows("a.txt", '甲, "乙\r\n\r\n丙'.encode()) == [['甲, "乙'], [], ["丙"]]
 
 
 def test_xlsx_cells_read_as_people_see_them():
@@ -96,7 +100,7 @@ def test_a_wrong_declared_range_hides_no_rows():
         ("a.csv", lambda: b"," * tables.MAX_CELLS, "cells"),
         ("a.csv", lambda: b"a," * (tables.MAX_FILLED_CELLS + 1), "filled cells"),
         ("a.csv", lambda: b'a,b\nc,"d\ne,f\n', "quotation mark"),
-        ("a.csv", lambda: workbook(ROWS), "isn't UTF-8"),
+        ("a.csv", lambda: workbook(ROWS), "isn't Unicode"),
         ("a.xlsx", lambda: workbook(ROWS, ROWS), "Several sheets"),
         ("a.xlsx", lambda: b"a,b", "readable"),
         ("a.xlsx", lambda: with_sheet(lambda xml: xml[:-40]), "readable"),

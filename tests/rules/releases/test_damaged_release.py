@@ -8,7 +8,7 @@ from rules.common.admin import url_of
 from rules.common.errors import ReleaseError
 from rules.models import Release, Rule
 from rules.releases import live
-from tests.rules.support import found, overwrite, published, served
+from tests.rules.support import confirm, found, overwrite, published, served
 
 TICKET = "13800138000 VIP-12345678"
 
@@ -30,7 +30,7 @@ DAMAGE = [
     (lambda r: update("content = '', versions = '[]'"), "digest"),
     (flip_a_byte, "digest"),
     (lambda r: overwrite(r.content[:-5]), "format"),
-    (lambda r: overwrite(r.content.replace('"format":1', '"format":99')), "format"),
+    (lambda r: overwrite(r.content.replace('"format":2', '"format":99')), "format"),
     (lambda r: overwrite(r.content.replace("1[3-9]", "1[3-9")), "compile"),
     (lambda r: overwrite(r.content.replace('"data_class":"CREDENTIAL"', '"data_class":"IP"')), "credential"),
 ]
@@ -51,7 +51,7 @@ def test_it_is_never_served_and_an_approver_replaces_it(team, damage, message, r
     assert "This release is damaged" in client.get(url_of(Release(number=2))).text
     url = url_of(Release(number=1), "rollback") if rolls_back else url_of(Release, "publish")
     assert 'name="reason"' in client.get(url).text
-    assert client.post(url, {"reason": "repair"}, follow=True).status_code == 200
+    assert confirm(client, url, reason="repair", follow=True).status_code == 200
 
     assert found(TICKET) == TICKET.split()[: 1 if rolls_back else 2]
     assert set(Rule.objects.exclude(live=None).values_list("slug", flat=True)) == set(served())
@@ -68,6 +68,6 @@ def test_a_rollback_follows_the_digest_and_not_the_index(team):
 def test_a_credential_stays_out_of_the_reason_while_no_rules_are_live(team):
     overwrite("{}", "0" * 64)
     reason = f"restored from postgres://app:{secrets.token_urlsafe(12)}@db.internal/orders"
-    page = team.approver.client.post(url_of(Release, "publish"), {"reason": reason})
+    page = confirm(team.approver.client, url_of(Release, "publish"), reason=reason)
     assert "This holds a credential" in page.text
     assert Release.objects.count() == 1

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from django.db import connection
 
-from masking.matching.compiler import VALIDATORS
+from masking.matching.validators import VALIDATORS
 from masking.rule import Action
 from rules.authoring import approval, builtin, publishing
 from rules.common.admin import url_of
@@ -14,7 +14,18 @@ from rules.inventory.models import EntryPoint
 from rules.models import Release, Rule
 from rules.models.permanent import Immutable
 from rules.releases import live, plans
-from tests.rules.support import PHONE, TOKEN, approved, found, lettered, overwrite, published, served
+from tests.rules.support import (
+    PHONE,
+    TOKEN,
+    approved,
+    confirm,
+    found,
+    lettered,
+    overwrite,
+    published,
+    roll_back_together,
+    served,
+)
 
 
 def at_once(*jobs):
@@ -60,7 +71,7 @@ def test_a_rollback_outlasts_a_restart_and_the_next_publish(team):
     builtin.install()
     published(team, **lettered("A"))
     assert served() == {"a": 1, "member": 1, "phone": 1, "token": 1}
-    publishing.roll_back(team.approver, Release.objects.get(number=3), "it was fine")
+    roll_back_together(team, 3)
     assert served() == {"member": 2, "phone": 1, "token": 1}
 
 
@@ -68,9 +79,9 @@ def test_a_rollback_needs_a_reason_and_leaves_approved_versions_waiting(team):
     published(team)
     approved(team, **lettered("A"))
     url = url_of(Release.objects.get(number=1), "rollback")
-    team.approver.client.post(url, {"reason": " "})
+    confirm(team.approver.client, url, reason=" ")
     assert "member" in served()
-    team.approver.client.post(url, {"reason": "noisy"})
+    confirm(team.approver.client, url, reason="noisy")
     assert set(served()) == {"phone", "token"}
     publishing.publish(team.approver, "go")
     assert set(served()) == {"a", "phone", "token"}
@@ -96,7 +107,7 @@ def test_a_release_without_credential_rules_is_refused(team):
         approval.approve(team.approver, version, version.digest)
     assert (
         "at least one credential rule"
-        in team.approver.client.post(url_of(Release, "publish"), {"reason": "x"}).text
+        in confirm(team.approver.client, url_of(Release, "publish"), reason="x").text
     )
     assert {"key", "token"} <= set(served())
 
