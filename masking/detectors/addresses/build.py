@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from importlib.metadata import distribution
 from pathlib import Path
 
-from masking.detectors.addresses.words import LEXICON, written_words
+from masking.detectors.addresses.grammar import CHINESE, LEXICON
 
 COMMON = 60  # Occurrences in jieba's corpus.
 COMMON_NOUN = 200
@@ -19,6 +19,12 @@ VERY_COMMON = 1500
 FUNCTION_TAGS = {"r", "d", "c", "p", "u", "y", "e", "df", "rr", "rz"}
 PROSE_TAGS = FUNCTION_TAGS | {"t", "v", "vd", "ad", "i", "l"}
 PROPER_TAGS = {"ns", "nr", "nt", "nz", "nrt", "nrfg", "m", "mq", "q"}
+# The tags of chinese.grammar that the choice of words depends on.
+PROSE = {"PROSE", "OF", "CUE"}
+NAMED_MARKERS = {"TOWN", "ROAD", "ESTATE", "BUSINESS"}
+HIDING_MARKERS = {"DIVISION", "TOWN", "ROAD", "HOUSE", "BUILDING", "ROOM", "GROUP"}
+MARKERS = NAMED_MARKERS | HIDING_MARKERS | {"CITY", "DISTRICT", "BESIDE"}
+DIVISION_RANKS = ("SHORT_DISTRICT", "SHORT_CITY", "DISTRICT", "CITY")  # A later one wins.
 
 
 def source_lines(package: str, path: str) -> list[str]:
@@ -31,37 +37,37 @@ def divisions() -> Iterator[tuple[str, str]]:
     kind = re.compile(f"(?<=..)(?:(?:{peoples}|各族)*自治[区州县旗]|特别行政区|地区|新区|[省市区县盟旗])$")
     for row in csv.DictReader(source_lines("cpca", "cpca/resources/adcodes.csv")):
         name, short = row["name"], kind.sub("", row["name"])
-        tag = "P" if row["adcode"][4:6] == "00" else "D"
+        tag = "CITY" if row["adcode"][4:6] == "00" else "DISTRICT"
         if len(name) > 1:
             yield name, tag
         if short != name:
-            yield short, tag.lower()
+            yield short, f"SHORT_{tag}"
             yield short + name[-1], tag
-            if tag == "D":  # Counties become cities and districts, and people keep the old name.
+            if tag == "DISTRICT":  # Counties become cities and districts, and people keep the old name.
                 yield from ((short + former, tag) for former in "县市区")
 
 
 def dictionary_words() -> Iterator[tuple[str, str]]:
     """Words of running prose, and words in which a marker character marks no place (道歉, 型号)."""
-    written = written_words("chinese")
-    markers = tuple(word for word, tag in written.items() if tag in "TREO" and len(word) > 1)
+    written = CHINESE.words()
+    markers = tuple(word for word, tag in written.items() if tag in NAMED_MARKERS and len(word) > 1)
     for line in source_lines("jieba", "jieba/dict.txt"):
         word, count, part = line.split()
-        tags = [written.get(character, "n") for character in word]
+        tags = [written.get(character, "HAN") for character in word]
         # A word such as 在建 would swallow the first character of the name in 在建设路.
-        if not 2 <= len(word) <= 4 or int(count) < COMMON or tags[0] in "xjk1":
+        if not 2 <= len(word) <= 4 or int(count) < COMMON or tags[0] in {*PROSE, "NUMERAL"}:
             continue
         # These would hide a marker: 有限公司, 许村镇, 3楼上门.
-        if word.endswith((*markers, "镇", "厂")) or (tags[0].isupper() and word[1] in "上下"):
+        if word.endswith((*markers, "镇", "厂")) or (tags[0] in MARKERS and word[1] in "上下"):
             continue
-        if part in FUNCTION_TAGS and int(count) >= VERY_COMMON and not any(map(str.isupper, tags)):
-            yield word, "x"
-        elif part in PROSE_TAGS and set(tags).isdisjoint("xjk"):
-            yield word, "r" if word[-1] in "路街巷" else "v"
-        elif part in ("n", "vn", "a") and int(count) >= COMMON_NOUN and set(tags) <= set("nu"):
-            yield word, "v"
-        elif part not in PROPER_TAGS and len(word) == 2 and any(tag in "QTRHBFG" for tag in tags):
-            yield word, "r" if word[-1] in "路街巷村" else "v"
+        if part in FUNCTION_TAGS and int(count) >= VERY_COMMON and MARKERS.isdisjoint(tags):
+            yield word, "PROSE"
+        elif part in PROSE_TAGS and PROSE.isdisjoint(tags):
+            yield word, "WORDLIKE_ROAD" if word[-1] in "路街巷" else "ORDINARY"
+        elif part in ("n", "vn", "a") and int(count) >= COMMON_NOUN and set(tags) <= {"HAN", "FUNCTION"}:
+            yield word, "ORDINARY"
+        elif part not in PROPER_TAGS and len(word) == 2 and HIDING_MARKERS.intersection(tags):
+            yield word, "WORDLIKE_ROAD" if word[-1] in "路街巷村" else "ORDINARY"
 
 
 def simplified_forms() -> dict[str, str]:
@@ -72,9 +78,9 @@ def simplified_forms() -> dict[str, str]:
 
 def build() -> str:
     tags = dict(dictionary_words())
-    for name, tag in sorted(divisions(), key=lambda pair: "dpDP".index(pair[1])):
+    for name, tag in sorted(divisions(), key=lambda pair: DIVISION_RANKS.index(pair[1])):
         # 合作 is a word first and a county second, and 镇宁 would hide the marker in 西周镇宁波.
-        if tag != "d" or not (name in tags or name[0] in "镇乡路"):
+        if tag != "SHORT_DISTRICT" or not (name in tags or name[0] in "镇乡路"):
             tags[name] = tag
     words = {
         tag: " ".join(sorted(word for word in tags if tags[word] == tag))

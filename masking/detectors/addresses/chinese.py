@@ -3,22 +3,26 @@
 import re
 from collections.abc import Iterator
 
-from masking.detectors.addresses.chinese_grammar import (
-    ASIDE,
-    CHAIN,
-    ESTATE_APART,
-    EVIDENCE,
-    LEADING_POSTCODE,
-    MORE_THAN_DIVISIONS,
-    NEXT_ADDRESS,
-    STARTS_WITH_DIVISION,
-    TAIL,
-)
 from masking.detectors.addresses.chinese_tags import Tagger
+from masking.detectors.addresses.grammar import CHINESE
 from masking.detectors.addresses.spans import merge
 
 TAGGER = Tagger()
-LEAD = 22  # Room for a cue and a name before the first marker.
+CHAIN, TAIL, NEXT_ADDRESS, ASIDE = map(CHINESE.compile, ("chain", "tail", "next_address", "aside"))
+STARTS_WITH_DIVISION = CHINESE.compile("starts_with_division")
+MORE_THAN_DIVISIONS = CHINESE.compile("more_than_divisions")
+LEADING_POSTCODE, ESTATE_APART = map(CHINESE.compile, ("leading_postcode", "estate_apart"))
+CUE, ORDINARY, LEAD, OPEN_BRACKET = CHINESE.tags("CUE ORDINARY LEAD OPEN_BRACKET")
+CUE_POINTS = 2
+# Markers that say little alone, that may have no name before them, and that may follow a bare number.
+VAGUE = CHINESE.tags("SHORT_CITY SHORT_DISTRICT DIVISION BUSINESS WORDLIKE_ROAD")
+NAMELESS = CHINESE.tags("SHORT_CITY SHORT_DISTRICT WORDLIKE_ROAD")
+AFTER_SHORT_NAME = CHINESE.tags("SHORT_CITY SHORT_DISTRICT BUILDING ROOM")
+PART_OF_ESTATE = CHINESE.tags("BUILDING GROUP")
+IN_FIRST_NAME = CHINESE.tags("in_name DIVISION TOWN ROAD ESTATE BUSINESS")
+NOT_FIRST_IN_NAME = CHINESE.tags("FUNCTION DASH")
+LAST_OF_POSTCODE = CHINESE.tags("DIGIT BLANK")
+ROOM_BEFORE = 22  # Room for a cue and a name before the first marker.
 
 # Tagging is the costly step, so only stretches with two markers, or a marker and a number, are tagged.
 _PLACE = TAGGER.in_both_scripts(
@@ -27,18 +31,25 @@ _PLACE = TAGGER.in_both_scripts(
 _MARKER = _PLACE + TAGGER.in_both_scripts("层房组司厂店院学局部站口面旁近编")
 _NEAR = "[^。!?;]"
 _TO_MARKER = f"[^。!?;{_MARKER}]{{0,14}}+[{_MARKER}]"
+# What makes a place marker worth a look.
+_PROMISING = [
+    "(?<=[0-9]-)(?=[0-9]{1,2}-[0-9]{3,4}(?![0-9]))",  # It is the first hyphen of 7-2-1504.
+    "(?<=[0-9A-Za-z一二三四五六七八九十][^-])",  # It follows a number.
+    "(?<=小[区區]|[花家][园園]|公寓|大[厦廈])",  # It surely names an estate.
+    "(?<=[区區])(?=[^。!?;,]{0,14}[0-9])",
+    f"(?<![号號-])(?=[^。!?;,]{{0,8}}[0-9]|{_TO_MARKER})",  # A number or another marker follows.
+]
+_NO_PRICE = "(?<![0-9]元)"
 STRETCH = re.compile(
-    rf"[{_PLACE}-](?<![0-9]元)"  # Not a price.
-    r"(?:(?<=[0-9]-)(?=[0-9]{1,2}-[0-9]{3,4}(?![0-9]))|(?<=[0-9A-Za-z一二三四五六七八九十][^-])"
-    r"|(?<=小[区區]|[花家][园園]|公寓|大[厦廈])|(?<=[区區])(?=[^。!?;,]{0,14}[0-9])"
-    rf"|(?<![号號-])(?=[^。!?;,]{{0,8}}[0-9]|{_TO_MARKER}))"
-    rf"(?:{_TO_MARKER}){{0,60}}+(?=({_NEAR}{{0,26}}))"
+    f"[{_PLACE}-]{_NO_PRICE}(?:{'|'.join(_PROMISING)})(?:{_TO_MARKER}){{0,60}}+(?=({_NEAR}{{0,26}}))"
 )
 ADDRESSEE = re.compile(r"收|先生|女士|小姐|老[师師]|[ ,]?1[3-9][0-9]")  # What follows the name of a person.
 
 
 def find(text: str, start: int, end: int, threshold: float) -> Iterator[tuple[int, int]]:
-    near = [(max(found.start() - LEAD, 0), found.end(1)) for found in STRETCH.finditer(text, start, end)]
+    near = [
+        (max(found.start() - ROOM_BEFORE, 0), found.end(1)) for found in STRETCH.finditer(text, start, end)
+    ]
     if not near:
         return
     stretches = merge(near)
@@ -54,13 +65,13 @@ def _addresses(text: str, tags: str, threshold: float) -> Iterator[tuple[int, in
     position = floor = 0
     while chain := CHAIN.search(tags, position):
         marker, last = chain.span()
-        says_little = last - marker == 1 and tags[marker] in "pdQOr"
+        says_little = last - marker == 1 and tags[marker] in VAGUE
         first = None if says_little else _name_start(tags, floor, marker)
         if first is None:
             position = marker + 1
             continue
         if another := NEXT_ADDRESS.search(tags, marker, last):
-            last = another.start(1)
+            last = another.start("joint")
         elif tail := TAIL.match(tags, last):
             name_start, name_end = tail.span("name")
             is_person = 0 < name_end - name_start <= 3 and ADDRESSEE.match(text, name_end)
@@ -68,30 +79,30 @@ def _addresses(text: str, tags: str, threshold: float) -> Iterator[tuple[int, in
             last = name_start if is_person or is_predicate else tail.end()
         position = floor = last
         found = tags[first:last]
-        if "(" in found:
+        if OPEN_BRACKET in found:
             found = ASIDE.sub("", found)
-        cue = 2 if "k" in tags[first - 4 if first > 4 else 0 : first] else 0
-        if MORE_THAN_DIVISIONS.search(found) and EVIDENCE.reaches(threshold, found, cue):
+        cue = CUE_POINTS if CUE in tags[first - 4 if first > 4 else 0 : first] else 0
+        if MORE_THAN_DIVISIONS.search(found) and CHINESE.reaches(threshold, found, cue):
             yield first, last
 
 
 def _name_start(tags: str, floor: int, marker: int) -> int | None:
     """Where the name before the first marker starts, or None if the marker stands alone (这个小区)."""
-    floor = max(floor, marker - LEAD)
-    before = tags[floor:marker].rstrip("=")
+    floor = max(floor, marker - ROOM_BEFORE)
+    before = tags[floor:marker].rstrip(LEAD)
     if STARTS_WITH_DIVISION.match(tags, marker):
-        postcode = LEADING_POSTCODE.search(before) if before[-1:] in "0 " else None
+        postcode = LEADING_POSTCODE.search(before) if before[-1:] in LAST_OF_POSTCODE else None
         return floor + (postcode.start() if postcode else len(before))
-    if tags[marker] in "BG" and (estate := ESTATE_APART.search(before)):
+    if tags[marker] in PART_OF_ESTATE and (estate := ESTATE_APART.search(before)):
         return floor + estate.start()
-    outside = before.rstrip("nvua01=HBFGLQTREO-")
+    outside = before.rstrip(IN_FIRST_NAME)
     name = before[len(outside) :]
-    cued = "k" in outside[-3:]
+    cued = CUE in outside[-3:]
     if len(name) > (14 if cued else 9):  # Too long for a name: it opens with prose.
-        name = name[max(name.rfind("v", 0, -5) + 1, len(name) - 10) :]
-    bare = name.lstrip("u-")  # 和 is prose in 和文三路, and a name in 和瑞苑.
-    if not cued and (len(bare) >= 2 or tags[marker] in "pdBF"):
+        name = name[max(name.rfind(ORDINARY, 0, -5) + 1, len(name) - 10) :]
+    bare = name.lstrip(NOT_FIRST_IN_NAME)  # 和 is prose in 和文三路, and a name in 和瑞苑.
+    if not cued and (len(bare) >= 2 or tags[marker] in AFTER_SHORT_NAME):
         name = bare
-    if not name and tags[marker] not in "pdr":
+    if not name and tags[marker] not in NAMELESS:
         return None
     return floor + len(before) - len(name)

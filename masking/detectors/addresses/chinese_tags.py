@@ -1,8 +1,4 @@
-"""Chinese text as a string of tags, one for each character. chinese.toml says what the tags mean.
-
-Beside those: 0 a digit, a a Latin letter, n any other Chinese character, v an ordinary word that names
-also use (建设), and = the leading characters of a marker, whose tag stands on its last character.
-"""
+"""Gives each character of a Chinese text a tag of chinese.grammar."""
 
 import json
 import re
@@ -11,26 +7,33 @@ import string
 import numpy as np
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
-from masking.detectors.addresses.words import LEXICON, written_words
+from masking.detectors.addresses.grammar import CHINESE, LEXICON
 
 PLANE = 0x10000
-PUNCTUATION = {"-_~/#·": "-", " \t": " ", ",、\r\n": ",", "(": "(", ")": ")", ":": ":"}
-# Phones, order numbers, dates, times and amounts are no part of an address.
-# In 7-2-1504, the first hyphen stands for 栋.
-SPECIAL_NUMBER = re.compile(
-    r"[0-9](?<![0-9]{2})(?:[0-9]{6,}|(?<=[014])[0-9]{2}[ -][0-9]{3,4}[ -][0-9]{4}|(?<=0)[0-9]{2,3}-[0-9]{7,8}"
-    r"|(?<=2)0[0-9]{2}(?:年|[-/][0-9]{1,2}[-/][0-9]{1,2}(?![0-9]))|[0-9]{0,4}[元块%]|(?<=第.)单元"
-    r"|[0-9]?(?:月(?:[0-9]{1,2}[号日])?|[日点个件天次台斤折岁]|[:.][0-9]+|分钟|小时)"
-    r"|(?<=[一-鿿].)(?<![号码].)[0-9]{0,2}(?P<building>-)(?=[0-9]{1,2}-[0-9]{3,4}(?![0-9-])))"
-)
-PROSE_AS_ROAD = re.compile(r"xx(?=R0+H)")  # Any word can name a road.
+BY_FORM = {"-_~/#·": "DASH", " \t": "BLANK", ",、\r\n": "COMMA", "(": "OPEN_BRACKET", ")": "CLOSE_BRACKET"}
+BY_FORM |= {":": "COLON", string.digits: "DIGIT", string.ascii_letters: "LATIN"}
+# What may follow the first digit of a number that is no part of an address.
+_OTHER_NUMBERS = [
+    "[0-9]{6,}",  # An order or phone number.
+    "(?<=[014])[0-9]{2}[ -][0-9]{3,4}[ -][0-9]{4}",  # A phone number in groups.
+    "(?<=0)[0-9]{2,3}-[0-9]{7,8}",  # A landline.
+    "(?<=2)0[0-9]{2}(?:年|[-/][0-9]{1,2}[-/][0-9]{1,2}(?![0-9]))",  # A year or a date.
+    "[0-9]{0,4}[元块%]",
+    "(?<=第.)单元",  # A unit of a course.
+    "[0-9]?(?:月(?:[0-9]{1,2}[号日])?|[日点个件天次台斤折岁]|[:.][0-9]+|分钟|小时)",  # A time or a count.
+]
+# In 天玺7-2-1504, the first hyphen stands for 栋.
+_HYPHEN_AS_BUILDING = "(?<=[一-鿿].)(?<![号码].)[0-9]{0,2}(?P<building>-)(?=[0-9]{1,2}-[0-9]{3,4}(?![0-9-]))"
+SPECIAL_NUMBER = re.compile(f"[0-9](?<![0-9]{{2}})(?:{'|'.join([*_OTHER_NUMBERS, _HYPHEN_AS_BUILDING])})")
+PROSE_AS_ROAD = CHINESE.compile("prose_as_road")
+_HAN, _LEAD, _BUILDING, _STOP = CHINESE.tags("HAN LEAD BUILDING STOP")
 
 
 class Tagger:
     def __init__(self) -> None:
         lexicon = json.loads(LEXICON.read_text("utf-8"))
         words = {word: tag for tag, listed in lexicon["words"].items() for word in listed.split()}
-        words |= written_words("chinese")
+        words |= CHINESE.words()
         self._simplified_of = dict(zip(lexicon["traditional"], lexicon["simplified"], strict=True))
         self._simplified = np.arange(PLANE, dtype="<u4")
         self._simplified[_code_points(lexicon["traditional"])] = _code_points(lexicon["simplified"])
@@ -54,10 +57,10 @@ class Tagger:
         for number in SPECIAL_NUMBER.finditer(text):
             start, end = number.span()
             if number.lastgroup:
-                tags[end - 1 : end] = b"B"
+                tags[end - 1] = ord(_BUILDING)
             else:
-                tags[start:end] = b"." * (end - start)
-        return PROSE_AS_ROAD.sub("nn", tags.decode())
+                tags[start:end] = _STOP.encode() * (end - start)
+        return PROSE_AS_ROAD.sub(_HAN * 2, tags.decode())
 
 
 def _code_points(text: str) -> np.ndarray:
@@ -65,13 +68,17 @@ def _code_points(text: str) -> np.ndarray:
 
 
 def _character_tags(words: dict[str, str]) -> np.ndarray:
-    tags = np.full(PLANE, ord("."), np.uint8)
-    tags[0x3400:0xA000] = ord("n")
+    tags = np.full(PLANE, ord(_STOP), np.uint8)
+    tags[0x3400:0xA000] = ord(_HAN)
     singles = {word: tag for word, tag in words.items() if len(word) == 1}
-    for characters, tag in (singles | PUNCTUATION | {string.digits: "0", string.ascii_letters: "a"}).items():
-        tags[_code_points(characters)] = ord(tag)
+    for characters, tag in (singles | BY_FORM).items():
+        tags[_code_points(characters)] = ord(CHINESE.tags(tag))
     return tags
 
 
-def _spell(tag: str, length: int) -> bytes:
-    return (tag * length if tag in "nvxk" else tag.rjust(length, "=")).encode()
+def _spell(name: str, length: int) -> bytes:
+    """The tags of a word's characters. That of a marker stands only on its last one."""
+    tag = CHINESE.tags(name)
+    return (
+        tag * length if name in ("HAN", "ORDINARY", "PROSE", "CUE") else tag.rjust(length, _LEAD)
+    ).encode()

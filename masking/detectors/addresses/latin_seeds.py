@@ -7,10 +7,15 @@ from itertools import product
 
 from ahocorasick_rs import BytesAhoCorasick
 
-from masking.detectors.addresses.latin_tags import COUNTIES, EIRCODE_LETTERS, STREET_ENDINGS, WORDS
+from masking.detectors.addresses.latin_tags import COUNTIES, EIRCODE_LETTERS, PHRASES, STREET_ENDINGS, WORDS
+from masking.detectors.addresses.us_states import STATE_NAMES
 
 LEAD, LONGEST = 90, 240  # How far an address may reach before and after a seed.
 CUE_ROOM = 9
+STREET_REACH = 28  # Only a street's ending looks this far back, and a house number in words will do for it.
+SPELLED_NUMBER = re.compile(
+    f"(?:{'|'.join(w.title() for w, tag in WORDS.items() if tag == 'SPELLED_NUMBER')}) [A-Z]"
+)
 NUMBER_SUFFIXES = {"st", "nd", "rd", "th", "am", "pm", "gb", "tb", "kg", "ml", "cm", "mm"}
 # What no address holds: the end of a sentence or a message, Chinese, and the commonest words.
 PROSE = re.compile(
@@ -38,12 +43,20 @@ def outline(text: str) -> bytes:
 
 def _seeds() -> dict[bytes, tuple[int, int]]:
     """Each seed, with how far before and after it a digit must stand. With 0 and 0, it is enough alone."""
-    reach = {"S": (36, 5), "P": (8, 36), "C": (24, 0), "G": (0, 6)}
-    reach |= dict.fromkeys("Ts", (28, 0)) | dict.fromkeys("OB", (0, 3))
-    seeds = {f" {word} ": reach[tag] for word, tag in WORDS.items() if tag in reach and word[0] != "*"}
-    seeds |= {f"{ending} ": reach["G"] for ending in STREET_ENDINGS}
-    with_digit = [f" {word}{gap}0000" for word, tag in WORDS.items() if tag in "Ae" for gap in (" ", ", ")]
-    with_digit += [f" {state} 00000" for state in ("ct", "de", "la", "ne")]  # Tagged as other words.
+    reach = {"STREET_WORD": (36, 5), "STREET_OPENER": (8, 36), "CITY": (24, 0), "STREET_SUFFIX": (0, 6)}
+    reach |= dict.fromkeys(("STREET_NOUN", "RARE_STREET_NOUN"), (STREET_REACH, 0))
+    reach |= dict.fromkeys(("BOX_WORD", "BUILDING_WORD", "ROUTE_WORD"), (0, 3))
+    reach |= {"POSTCODE_LABEL": (0, 20), "DIRECTION": (1, 0)}
+    seeds = {
+        f" {word} ": reach[tag] for word, tag in (WORDS | PHRASES).items() if tag in reach and word[0] != "*"
+    }
+    seeds |= {f"{ending} ": reach["STREET_SUFFIX"] for ending in STREET_ENDINGS}
+    states = [word for word, tag in WORDS.items() if tag in ("STATE_CODE", "WORDLIKE_STATE_CODE")]
+    with_digit = [f" {state}{gap}0000" for state in states for gap in (" ", ", ")]
+    # The states that are tagged as other words, and the two that are often written with dots.
+    other_states = ("ct", "de", "la", "ne", "n.y.", "d.c.", *STATE_NAMES)
+    with_digit += [f" {state}{gap}00000" for state in other_states for gap in (" ", ", ")]
+    with_digit += [f"0 {direction}. " for direction in "nsew"]
     with_digit += [f" {word} 0" for word in ("apt", "apartment", "flat", "unit", "suite", "room")]
     with_digit += ["0 f "]
     # A house number, a postcode and the first letter of a town; then British and Canadian postcodes.
@@ -76,7 +89,13 @@ def stretches(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
             continue
         before, after = REACH[seed]
         digit = view.rfind(ZERO, first - before if first - before > covered else covered, last + after)
-        if digit < 0 and (before or after):
+        if (
+            digit < 0
+            and (before or after)
+            and not (
+                before >= STREET_REACH and SPELLED_NUMBER.search(text, start + first - before, start + first)
+            )
+        ):
             continue
         seed_start, seed_end = start + first, start + max(last - 2, digit)
         left = max(seed_start - LEAD, start)

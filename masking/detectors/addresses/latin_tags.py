@@ -1,21 +1,11 @@
-"""Latin-script text as a string of tags, one for each token. latin.toml says what the tags of words mean.
-
-Beside those:
-  W, w     a capitalised and a lower-case word       l     a single letter
-  v, b, q  T, B and P in lower case                  X     x with a capital
-  n        a house or unit number                    4 5 6 a number of that many digits
-  u, i     halves of a British or Canadian postcode  p     a whole postcode
-  K        an Irish county (Co. Cork)                g     a measure (5GB)
-  o        an ordinal                                h     a floor (12/F)
-  /        a line break or a tab                     !     anything else
-"""
+"""Turns Latin-script text into tokens, and each token into a tag of latin.grammar."""
 
 import re
 import string
 
-from masking.detectors.addresses.words import written_words
+from masking.detectors.addresses.grammar import LATIN
 
-WORDS = written_words("latin")
+WORDS = LATIN.words()
 STREET_ENDINGS = tuple(word.removeprefix("*") for word in WORDS if word.startswith("*"))
 
 COUNTIES = (  # noqa: SIM905
@@ -25,46 +15,74 @@ COUNTIES = (  # noqa: SIM905
 ).split()
 EIRCODE_LETTERS = "acdefhknprtvwxy"
 
-_COUNTY = rf"o(?:\. ?| |unty )(?:{'|'.join(COUNTIES)})\b"
-_EIRCODE = rf"[0-9][0-9w] ?(?=[a-z]{{1,3}}[0-9])[{EIRCODE_LETTERS}0-9]{{4}}\b"
+# Tokens of two words. Each starts with p or z.
+PHRASES = dict.fromkeys(("p o", "post office"), "POST_OFFICE")
+PHRASES |= dict.fromkeys(("post code", "postal code", "zip code"), "POSTCODE_LABEL")
+
 _LETTER = "0-9A-Za-zªº°À-ÖØ-öø-ɏ"
-# A token takes the blanks before it, so that offsets are sums of lengths.
-TOKEN = re.compile(
-    r" *+(?:[,:]|[A-Za-z](?=[o./0-9O])(?i:(?<=p)\.(?: ?o|z?za|le)\b|(?<=v)\.le\b|(?<=l)\.go\b"
-    rf"|(?<=c)(?:/(?!o)|\.so\b|{_COUNTY})|(?<=[{EIRCODE_LETTERS}]){_EIRCODE})"
-    rf"|[{_LETTER}]++(?:['’/-][{_LETTER}]++)*+"
-    rf"|['’]s-[{_LETTER}]++|(?:\r?\n|\t)[ \t>]*+|[⺀-鿿]++|.)"
-)
-NUMBER_FORMS = [
-    ("5", r"(?:[a-z]{1,2}-)?\d{5}(?:-\d{4})?|\d\d-\d{3}|[a-z]{1,2}-\d{4}"),
-    ("o", r"\d{1,3}(?:st|nd|rd|th|[oºª°](?:-?[a-z])?|er|ème)"),
-    ("h", r"(?:\d{1,3}|[lu]?g)/f"),
-    ("g", r"\d+(?:[ap]m|[gtm]b|kg|ml|[cm]m|hz|px)"),
-    ("x", r"24/7|\d{3}-\d{3}-\d{4}|20\d\d-\d\d-\d\d|\d\d?/\d\d?/20\d\d"),
-    ("i", r"\d[a-z][a-z\d]"),
-    ("u", r"[a-z]{1,2}\d[a-z\d]?"),
-    ("p", r"[a-z]{1,2}\d[a-z\d]?\d[a-z]{2}|[a-z]\d[a-z]-?\d[a-z]\d|\d{4}[a-z]{2}|[1-9]\d{3}-\d{3}"),
-    ("p", f"[{EIRCODE_LETTERS}]{_EIRCODE}"),
-    ("n", r"[a-z]?\d{1,4}[a-z]?(?:[/-][a-z]?\d{1,4}[a-z]?){0,2}|[a-z]-\d{1,4}|\d{1,4}[/-](?:[a-z]|iii?|hs)"),
-    ("K", f"c{_COUNTY}"),
+_COUNTY = rf"o(?:\. ?| |unty )(?:{'|'.join(COUNTIES)})\b"  # After its C.
+_EIRCODE = rf"[0-9][0-9w] ?(?=[a-z]{{1,3}}[0-9])[{EIRCODE_LETTERS}0-9]{{4}}\b"  # After its first letter.
+# Tokens with a dot, a slash or a blank inside. Two characters are checked first, which rules most words out.
+_AFTER_FIRST_LETTER = [
+    r"(?<=p)\.(?: ?o|z?za|le)\b",  # P.O, p.zza
+    r"(?<=v)\.le\b",
+    r"(?<=l)\.go\b",
+    rf"(?<=c)(?:/(?!o)|\.so\b|{_COUNTY})",
+    rf"(?<=[{EIRCODE_LETTERS}]){_EIRCODE}",
 ]
-NUMBER = re.compile("|".join(f"({form})" for _, form in NUMBER_FORMS))
+_TOKEN_FORMS = [
+    "[,:]",
+    rf"[A-Za-z](?=[o./0-9O])(?i:{'|'.join(_AFTER_FIRST_LETTER)})",
+    rf"(?=[PpZz])(?i:{'|'.join(PHRASES)})\b",
+    rf"[{_LETTER}]++(?:['’/-][{_LETTER}]++)*+",  # A word or a number.
+    rf"['’]s-[{_LETTER}]++",  # 's-Hertogenbosch
+    r"(?:\r?\n|\t)[ \t>]*+",  # A line break, with the marks of a quotation.
+    "[⺀-鿿]++",
+    ".",
+]
+# A token takes the blanks before it, so that offsets are sums of lengths.
+TOKEN = re.compile(f" *+(?:{'|'.join(_TOKEN_FORMS)})")
+
+# The first form that fits a token with a digit gives its tag.
+_NUMBER_FORMS = [
+    ("FIVE_DIGITS", r"(?:[a-z]{1,2}-)?\d{5}(?:-\d{4})?|\d\d-\d{3}|[a-z]{1,2}-\d{4}"),
+    ("ORDINAL", r"\d{1,3}(?:st|nd|rd|th|[oºª°](?:-?[a-z])?|er|ème)"),
+    ("FLOOR_NUMBER", r"(?:\d{1,3}|[lu]?g)/f"),
+    ("MEASURE", r"\d+(?:[ap]m|[gtm]b|kg|ml|[cm]m|hz|px)"),
+    ("PROSE", r"24/7|\d{3}-\d{3}-\d{4}|20\d\d-\d\d-\d\d|\d\d?/\d\d?/20\d\d"),
+    ("RURAL_ROUTE", r"(?:rr|hcr|rfd)\d{1,3}"),
+    ("INWARD_CODE", r"\d[a-z][a-z\d]"),
+    ("OUTWARD_CODE", r"[a-z]{1,2}\d[a-z\d]?"),
+    ("POSTCODE", r"[a-z]{1,2}\d[a-z\d]?\d[a-z]{2}|[a-z]\d[a-z]-?\d[a-z]\d|\d{4}[a-z]{2}|[1-9]\d{3}-\d{3}"),
+    ("POSTCODE", f"[{EIRCODE_LETTERS}]{_EIRCODE}"),
+    ("NUMBER", r"[a-z]?\d{1,4}[a-z]?(?:[/-][a-z]?\d{1,4}[a-z]?){0,2}|[a-z]-\d{1,4}"),
+    ("NUMBER", r"\d{1,4}[/-](?:[a-z]|iii?|hs)"),
+    ("NUMBER", r"[nsew]\d{1,3}[nsew]\d{1,5}|[nsew]\d{5}"),  # Wisconsin's grid: N79W5406.
+    ("IRISH_COUNTY", f"c{_COUNTY}"),
+]
+_NUMBER = re.compile("|".join(f"({form})" for _, form in _NUMBER_FORMS))
+_NUMBER_TAGS = LATIN.tags(" ".join(name for name, _ in _NUMBER_FORMS))
+_BY_DIGITS = dict(enumerate(LATIN.tags("FOUR_DIGITS FIVE_DIGITS SIX_DIGITS"), 4))
+_STOP, _BREAK, _STREET_SUFFIX, _LOWER, _CAPITALISED = LATIN.tags("STOP BREAK STREET_SUFFIX LOWER CAPITALISED")
+
+_SIGNS = {",": "COMMA", ".": "DOT", "#": "HASH", ":": "COLON", "-": "DASH", "\n": "BREAK", "\r\n": "BREAK"}
+_SIGNS |= {"(": "OPEN_BRACKET", ")": "CLOSE_BRACKET"} | dict.fromkeys("!?;。", "STOP")
+# An everyday word says more with a capital: "2 Mill Close", but not "2 shops close".
+_IN_LOWER_CASE = {name: f"LOWER_{name}" for name in ("STREET_NOUN", "BUILDING_WORD", "STREET_OPENER")}
+_IN_LOWER_CASE |= {"SPELLED_NUMBER": "LOWER", "ROUTE_WORD": "RARE_STREET_NOUN"}
+_WITH_A_CAPITAL = {"PROSE": "CAPITAL_PROSE", "NOT_A_PLACE": "CAPITALISED"}
 
 
 def _known_tokens() -> dict[str, str]:
-    known = dict.fromkeys(string.ascii_letters, "l") | dict.fromkeys("NSEW", "D")
-    for word, tag in (WORDS | {"p. o": "Q", "ne": "D"}).items():
-        known |= dict.fromkeys((word, word.capitalize(), word.title(), word.upper()), tag)
-        # An everyday word says more with a capital: "2 Mill Close", but not "2 shops close".
-        if tag in "TBP":
-            known[word] = {"T": "v", "B": "b", "P": "q"}[tag]
-        elif tag in "xz":
-            known[word.capitalize()] = known[word.upper()] = "X" if tag == "x" else "W"
-    known |= {str(number): "n" for number in range(1000)}
-    known |= {mark: mark for mark in ",.#:()-"} | {"\n": "/", "\r\n": "/", "a": "a"}
-    known["s/n"] = "n"  # Spanish for a house with no number.
-    known |= dict.fromkeys("!?;。", "!")
-    return known | {" " + token: tag for token, tag in known.items()}
+    known = dict.fromkeys(string.ascii_letters, "LETTER") | dict.fromkeys("NSEW", "DIRECTION")
+    for word, name in (WORDS | PHRASES | {"p. o": "POST_OFFICE", "ne": "DIRECTION"}).items():
+        known |= dict.fromkeys(
+            (word.capitalize(), word.title(), word.upper()), _WITH_A_CAPITAL.get(name, name)
+        )
+        known[word] = _IN_LOWER_CASE.get(name, name)
+    known |= dict.fromkeys(map(str, range(1000)), "NUMBER") | _SIGNS | {"a": "ARTICLE_A"}
+    known["s/n"] = "NUMBER"  # Spanish for a house with no number.
+    return {blank + token: LATIN.tags(name) for token, name in known.items() for blank in ("", " ")}
 
 
 _known = _known_tokens().get
@@ -78,19 +96,19 @@ def tag(tokens: list[str]) -> str:
 def _by_form(token: str) -> str:
     token = token.lstrip(" ")
     if not token or token[0] > "ɏ":
-        return "!"
+        return _STOP
     if known := _known(token):
         return known
     lower = token.lower()
     if not token.isalpha():
-        if token.isdecimal() and 4 <= len(token) <= 6:
-            return str(len(token))
-        if number := NUMBER.fullmatch(lower):
-            return NUMBER_FORMS[(number.lastindex or 0) - 1][0]
+        if token.isdecimal() and len(token) in _BY_DIGITS:
+            return _BY_DIGITS[len(token)]
+        if number := _NUMBER.fullmatch(lower):
+            return _NUMBER_TAGS[(number.lastindex or 0) - 1]
         if token[0] in "\r\n\t":
-            return "/"
+            return _BREAK
         if not lower.replace("-", "").replace("'", "").replace("’", "").isalpha():
-            return "!"
+            return _STOP
     if lower[-3:] in _LAST_LETTERS and lower.endswith(STREET_ENDINGS):
-        return "G"
-    return "w" if token == lower else "W"
+        return _STREET_SUFFIX
+    return _LOWER if token == lower else _CAPITALISED
