@@ -1,7 +1,7 @@
 """The one way to change an entry point. What weakens protection becomes a proposal instead."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -21,6 +21,7 @@ from rules.inventory.changes import FIELD, EntryPointEdit, FieldChange, changes_
 from rules.inventory.labels import ClassNames
 from rules.inventory.models import Classification, DataClass, EntryPoint, Proposal, SourceField
 from rules.inventory.models.entry_point import DEFAULT_SLUG, RECORD_FIELDS
+from rules.models import Change
 from rules.releases.policy import SETTINGS
 from rules.releases.serving import Serving, serving
 
@@ -29,7 +30,6 @@ MAX_AT_ONCE = 300
 MAX_CHANGES = 10_000
 
 LOGGED_AS = {
-    Proposal.Status.PENDING: gettext_noop("proposed"),
     Proposal.Status.APPROVED: gettext_noop("approved"),
     Proposal.Status.REJECTED: gettext_noop("rejected"),
     Proposal.Status.WITHDRAWN: gettext_noop("withdrawn"),
@@ -44,33 +44,57 @@ class Outcome:
     withdrawn: list[Proposal] = field(default_factory=list)
 
 
+class Batch:
+    """The writes of one action. Its entries go into the change log together, which is far quicker."""
+
+    def __init__(self, user: Actor) -> None:
+        self.user = user
+        self.entries: list[Change] = []
+
+    def log(self, point: EntryPoint, action: str, reason: str, changes: Sequence[FieldChange]) -> None:
+        before, after = {c.key: c.before for c in changes}, {c.key: c.after for c in changes}
+        self.entries.append(changelog.entry(self.user, point, action, reason, before, after))
+
+
+@contextmanager
+def batch(user: Actor) -> Iterator[Batch]:
+    """A transaction under the governance lock. The change log's refusal of a credential undoes all of it."""
+    with exclusive():
+        yield (opened := Batch(user))
+        changelog.record_all(opened.entries)
+
+
 def save(user: Actor, edits: Sequence[EntryPointEdit], reason: str) -> Outcome:
     """Saves all of the edits, or none. Asking for the value on record withdraws a proposal to change it."""
     outcome, made = Outcome(), []
-    with exclusive():
+    with batch(user) as writes:
         stored = EntryPoint.objects.in_full().in_bulk([edit.slug for edit in edits], field_name="slug")
         names, first_providers = DataClass.names(), EntryPoint.objects.providers_to_start_with()
-        pending = _pending(list(stored.values()))
+        pending = Proposal.objects.pending_by_setting(stored.values())
         for edit in edits:
             require_permission(user, permissions.EDIT if edit.revision else permissions.ADD)
             point = stored.get(edit.slug) or EntryPoint(slug=edit.slug, revision=0, providers=first_providers)
             require_revision(point, edit.revision)
             changes = changes_to(point, edit.values)
             require_valid(point, changes, names)
-            waiting = pending[point.pk]
-            for key in waiting.keys() & edit.values.keys() - {change.key for change in changes}:
-                outcome.withdrawn.append(close(user, waiting[key], Proposal.Status.WITHDRAWN, reason))
+            waiting, unchanged = pending.get(point.pk, {}), edit.values.keys() - {c.key for c in changes}
+            outcome.withdrawn += [proposal for key, proposal in waiting.items() if key in unchanged]
             direct = [change for change in changes if not change.needs_approval]
             held = [change for change in changes if change.needs_approval]
             if not point.pk:
                 outcome.added.append(point.slug)
             if direct or not point.pk:
-                write(user, point, direct, reason)
-            made += _propose(user, point, held, reason)
+                write(writes, point, direct, reason)
+            made += _propose(writes, point, held, reason)
             outcome.applied += direct
             outcome.proposed += held
+        close(writes, outcome.withdrawn, Proposal.Status.WITHDRAWN, reason)
         announce(events.Kind.AWAITS_APPROVAL, made, user, permissions.DECIDE)
     return outcome
+
+
+def change_of(proposal: Proposal) -> FieldChange:
+    return FieldChange(proposal.setting, proposal.before, proposal.after)
 
 
 def require_revision(point: EntryPoint, seen: int) -> None:
@@ -88,11 +112,11 @@ def require_valid(point: EntryPoint, changes: Sequence[FieldChange], names: Clas
         raise Refused(message, field=key)
 
 
-def write(user: Actor, point: EntryPoint, changes: Sequence[FieldChange], reason: str) -> None:
-    """Stores changes that are approved or need no approval. The caller checks that, under `exclusive()`."""
+def write(writes: Batch, point: EntryPoint, changes: Sequence[FieldChange], reason: str) -> None:
+    """Stores changes that are approved or need no approval. The caller checks that."""
     action = gettext_noop("edited") if point.pk else gettext_noop("added")
     changes = _unmarking_removed_tools(point, changes)
-    before, after = {c.key: c.before for c in changes}, {c.key: c.after for c in changes}
+    after = {change.key: change.after for change in changes}
     columns = after.keys() & {*RECORD_FIELDS, *SETTINGS}
     for name in columns:
         setattr(point, name, after[name])
@@ -110,17 +134,21 @@ def write(user: Actor, point: EntryPoint, changes: Sequence[FieldChange], reason
             if after[code]
         )
     _supersede(point, [change for change in changes if change.is_setting])
-    changelog.record(user, point, action, reason, before, after)
+    writes.log(point, action, reason, changes)
 
 
-def close(user: Actor, proposal: Proposal, status: Proposal.Status, reason: str) -> Proposal:
-    """Ends a pending proposal. The caller checks that the user may, under `exclusive()`."""
-    proposal.status, proposal.decision_reason = status, reason
-    proposal.decided_by_id, proposal.decided_at = user.pk, timezone.now()
-    proposal.rejection_unread = status == Proposal.Status.REJECTED
-    proposal.save()
-    _log(user, [proposal], reason)
-    return proposal
+def close(writes: Batch, proposals: Sequence[Proposal], status: Proposal.Status, reason: str) -> None:
+    """Ends pending proposals. The caller checks that the user may."""
+    Proposal.objects.filter(pk__in=[proposal.pk for proposal in proposals]).update(
+        status=status,
+        decision_reason=reason,
+        decided_by=writes.user.pk,
+        decided_at=timezone.now(),
+        rejection_unread=status == Proposal.Status.REJECTED,
+    )
+    for proposal in proposals:
+        proposal.status = status
+        writes.log(proposal.entry_point, LOGGED_AS[status], reason, [change_of(proposal)])
 
 
 def announce(kind: events.Kind, proposals: Sequence[Proposal], user: Actor, permission: str = "") -> None:
@@ -176,14 +204,7 @@ def _write_fields(point: EntryPoint, wanted: dict[str, dict | None]) -> None:
     )
 
 
-def _pending(points: Sequence[EntryPoint]) -> defaultdict[int, dict[str, Proposal]]:
-    found: defaultdict[int, dict[str, Proposal]] = defaultdict(dict)
-    for proposal in Proposal.objects.pending().filter(entry_point__in=points).select_related("entry_point"):
-        found[proposal.entry_point_id][proposal.setting] = proposal
-    return found
-
-
-def _propose(user: Actor, point: EntryPoint, changes: Sequence[FieldChange], reason: str) -> list[Proposal]:
+def _propose(writes: Batch, point: EntryPoint, changes: Sequence[FieldChange], reason: str) -> list[Proposal]:
     if not changes:
         return []
     waiting = dict(Proposal.objects.pending().filter(entry_point=point).values_list("setting", "after"))
@@ -196,11 +217,12 @@ def _propose(user: Actor, point: EntryPoint, changes: Sequence[FieldChange], rea
             before=change.before,
             after=change.after,
             reason=reason,
-            proposed_by=cast(User, user),
+            proposed_by=cast(User, writes.user),
         )
         for change in fresh
     )
-    _log(user, proposals, reason)
+    if fresh:
+        writes.log(point, gettext_noop("proposed"), reason, fresh)
     return proposals
 
 
@@ -210,11 +232,3 @@ def _supersede(point: EntryPoint, changes: Sequence[FieldChange]) -> None:
         keys = [change.key for change in changes]
         overtaken = Proposal.objects.pending().filter(entry_point=point, setting__in=keys)
         overtaken.update(status=Proposal.Status.SUPERSEDED, decided_at=timezone.now())
-
-
-def _log(user: Actor, proposals: Sequence[Proposal], reason: str) -> None:
-    """One entry for proposals that have the same entry point and the same status."""
-    if proposals:
-        before, after = {p.setting: p.before for p in proposals}, {p.setting: p.after for p in proposals}
-        action = LOGGED_AS[Proposal.Status(proposals[0].status)]
-        changelog.record(user, proposals[0].entry_point, action, reason, before, after)

@@ -11,7 +11,7 @@ from django.db.models import Max, QuerySet, Sum
 from django.utils import timezone
 
 from rules.inventory.cells import Cell, state_of
-from rules.inventory.labels import SETTING_LABELS, changes_between, describe_value
+from rules.inventory.labels import SETTING_LABELS, ClassNames, changes_between, describe_value
 from rules.inventory.models import DataClass, EntryPoint, Proposal, SignOff, SourceField
 from rules.models import DailyCount
 from rules.releases.policy import EntryPolicy
@@ -43,10 +43,7 @@ class Row:
     cells: list[Cell]
     proposals: dict[str, Proposal]  # Pending, by setting.
     sign_off: SignOff | None  # The latest, which may no longer hold.
-
-    @cached_property
-    def names(self) -> dict[str, str]:
-        return {cell.code: cell.data_class.label for cell in self.cells}
+    names: ClassNames
 
     @cached_property
     def unpublished(self) -> list[str]:
@@ -75,9 +72,8 @@ def overview(slugs: Iterable[str] | None = None) -> Overview:
     points = EntryPoint.objects.all() if slugs is None else EntryPoint.objects.filter(slug__in=list(slugs))
     view = Overview(serving(), DataClass.in_display_order(), [])
     fields, counts = _fields(points), _counts(points)
-    proposals: defaultdict[int, dict[str, Proposal]] = defaultdict(dict)
-    for proposal in Proposal.objects.pending().filter(entry_point__in=points).select_related("proposed_by"):
-        proposals[proposal.entry_point_id][proposal.setting] = proposal
+    names = {each.code: each.label for each in view.classes}
+    proposals = Proposal.objects.pending_by_setting(points)
     latest = SignOff.objects.filter(entry_point__in=points).values("entry_point").annotate(last=Max("pk"))
     signed = SignOff.objects.filter(pk__in=latest.values("last")).select_related("reviewer")
     sign_offs = {sign_off.entry_point_id: sign_off for sign_off in signed}
@@ -85,7 +81,14 @@ def overview(slugs: Iterable[str] | None = None) -> Overview:
     for point in points.prefetch_related("classifications"):
         live = view.live.entry_points.get(point.slug)
         row = Row(
-            point, point.policy(), live, fields[point.pk], [], proposals[point.pk], sign_offs.get(point.pk)
+            point=point,
+            approved=point.policy(),
+            live=live,
+            fields=fields[point.pk],
+            cells=[],
+            proposals=proposals.get(point.pk, {}),
+            sign_off=sign_offs.get(point.pk),
+            names=names,
         )
         for data_class in view.classes:
             hits, exposed = counts.get((point.slug, data_class.code), (0, 0))

@@ -1,6 +1,6 @@
 """Time and queries of the inventory's screens: `python -m tests.benchmarks.inventory`.
 
-Each entry point has 20 source fields, 4 classifications, a proposal, and 30 days of counts for 12 classes.
+Each entry point has 20 source fields, 4 classifications, a proposal, and 30 days of counts for each class.
 """
 
 # ruff: noqa: E402
@@ -29,6 +29,7 @@ from rules.inventory.models import EntryPoint, Proposal, SourceField
 from rules.inventory.models.data_class import BUILTIN, FIXED
 from rules.models import DailyCount
 from tests.rules.inventory.helpers import RECORD, edit, person, point, publish
+from tests.rules.support import hidden_fields
 
 ROUNDS = 3
 SIZES = (10, 200)
@@ -91,7 +92,8 @@ def measure(client):
     saved = fastest("import as many new ones", lambda: client.post(url_of(EntryPoint, "import"), form))
     keys = ",".join(str(proposal.pk) for proposal in Proposal.objects.pending())
     approve = f"{url_of(Proposal, 'approve')}?ids={keys}"
-    approved = fastest("approve every proposal", lambda: client.post(approve, {"reason": "Benchmark"}))
+    confirmation = hidden_fields(client.get(approve)) | {"reason": "Benchmark"}
+    approved = fastest("approve every proposal", lambda: client.post(approve, confirmation))
     assert saved.status_code == approved.status_code == 302
 
 

@@ -65,7 +65,15 @@ class EntryPointAdmin(StepPages, SheetPages):
     inlines = [SourceFieldInline]
     change_form_template = "inventory/entry_point_form.html"
     fieldsets = [
-        (_("Processing record"), {"fields": ["slug", *RECORD_FIELDS]}),
+        (
+            _("Processing record"),
+            {
+                "fields": ["slug", *RECORD_FIELDS],
+                "description": _(
+                    "A sign-off needs everything here but the name, and at least one source field below."
+                ),
+            },
+        ),
         (
             _("Policy"),
             {

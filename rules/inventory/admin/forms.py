@@ -1,3 +1,5 @@
+"""The forms of the inventory's pages."""
+
 from collections.abc import Sequence
 from typing import Any, cast
 
@@ -10,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from masking.rule import Action
 from rules.common import tables
-from rules.common.admin import ReasonForm, attempt
+from rules.common.admin import ReadFirstForm, ReasonForm, attempt
 from rules.common.errors import Refused
 from rules.inventory import providers
 from rules.inventory.changes import NO_PROVIDER_LEFT, names_value
@@ -32,12 +34,12 @@ CLASSIFICATIONS = {
 }
 
 
-class ReadFirstForm(ReasonForm):
-    """For the foot of a long page, where autofocus would scroll past what is to be read."""
+class DecisionForm(ReadFirstForm):
+    """Its reason is required, because auditors read it in the printed record and the change log."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["reason"].widget.attrs["autofocus"] = False
+        self.fields["reason"].required = True
 
 
 class NamesField(forms.CharField):
@@ -55,7 +57,7 @@ class NamesField(forms.CharField):
         return names_value(self.setting, super().clean(value))
 
 
-class EntryPointForm(ReadFirstForm, forms.ModelForm):
+class EntryPointForm(DecisionForm, forms.ModelForm):
     """It opens with any proposed values filled in, so saving keeps a proposal and setting it back ends it."""
 
     refusal: Refused | None = None  # Why this very form could not be saved a moment ago.
@@ -139,7 +141,7 @@ def _standing(setting: Setting) -> str:
 def _classification_field(*left_out: str) -> forms.ChoiceField:
     return forms.ChoiceField(
         label=_("Classification"),
-        widget=forms.RadioSelect({"class": "choices stacked"}),
+        widget=forms.RadioSelect({"class": "choices one-a-line"}),
         choices=[choice for choice in CLASSIFICATIONS.items() if choice[0] not in left_out],
     )
 
@@ -167,14 +169,14 @@ def undetected_form(classes: Sequence[DataClass]) -> type[forms.Form]:
             label=_("Send unmasked"),
             choices=[(each.code, each.label) for each in classes],
             initial=[each.code for each in classes],
-            widget=forms.CheckboxSelectMultiple({"class": "choices stacked"}),
+            widget=forms.CheckboxSelectMultiple({"class": "choices one-a-line"}),
         )
         field_order = ["codes", "reason"]
 
     return UndetectedForm
 
 
-class SignOffForm(ReadFirstForm):
+class SignOffForm(DecisionForm):
     valid_until = forms.DateField(
         label=_("Valid until"), widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d")
     )
@@ -187,10 +189,17 @@ class UploadForm(forms.Form):
         widget=forms.FileInput({"accept": ".csv,.tsv,.xlsx"}),
         help_text=_("CSV or xlsx, up to 4 MB. An export makes a good template."),
     )
+    encoding = tables.encoding_field()
+    preview: importing.Preview | None = None
 
-    def clean_file(self) -> importing.Preview:
-        return importing.preview(*tables.content_of(self.cleaned_data["file"]))
+    def clean(self) -> None:
+        if not self.errors:
+            name, content = tables.content_of(self.cleaned_data["file"])
+            try:
+                self.preview = importing.preview(name, content, self.cleaned_data["encoding"])
+            except ValidationError as error:
+                self.add_error("encoding" if isinstance(error, tables.EncodingNeeded) else "file", error)
 
 
-class SheetImportForm(ReadFirstForm):
+class SheetImportForm(DecisionForm):
     plan = forms.CharField(widget=forms.HiddenInput)

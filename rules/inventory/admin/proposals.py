@@ -14,7 +14,7 @@ from rules.common.access import PUBLISH
 from rules.common.admin import ReadOnlyAdmin, page, url_of
 from rules.inventory import approval, permissions, providers
 from rules.inventory.admin.checklist import review_url
-from rules.inventory.admin.forms import ReadFirstForm
+from rules.inventory.admin.forms import DecisionForm
 from rules.inventory.admin.shared import ask_about, selection
 from rules.inventory.labels import listed
 from rules.inventory.models import EntryPoint, Proposal
@@ -98,7 +98,7 @@ class ProposalAdmin(ReadOnlyAdmin):
             done=done,
             shown=[_facts(proposal) for proposal in pending],
             back=back,
-            form_class=ReadFirstForm,
+            form_class=DecisionForm,
             template="inventory/decide.html",
             proposals=[(proposal, _consequence(proposal)) for proposal in pending],
             closed=[proposal for proposal in selected if proposal.status != Proposal.Status.PENDING],

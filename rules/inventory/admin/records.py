@@ -1,5 +1,7 @@
 """Lists to look things up in."""
 
+from typing import Any
+
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -13,6 +15,9 @@ from rules.inventory.models import SignOff, SourceField
 
 class RecordAdmin(ReadOnlyAdmin):
     list_display_links = None
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        return list(self.list_display)
 
     @admin.display(description=_("entry point"), ordering="entry_point__slug")
     def entry(self, record: SignOff | SourceField) -> str:

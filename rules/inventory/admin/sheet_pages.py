@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from rules.common.admin import ReadOnlyAdmin, page
+from rules.common.admin import ReadOnlyAdmin, page, posted
 from rules.inventory import permissions
 from rules.inventory.admin.forms import SheetImportForm, UploadForm
 from rules.inventory.admin.matrix import Line
@@ -43,8 +43,8 @@ class SheetPages(ReadOnlyAdmin):
 
     @page("upload", permissions.EDIT, detail=False)
     def upload(self, request: HttpRequest) -> HttpResponse:
-        form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
-        preview = form.cleaned_data["file"] if form.is_valid() else None
+        form = UploadForm(*posted(request))
+        preview = form.preview if form.is_valid() else None
         confirmation = None
         if preview and not preview.errors and (preview.plan.edits or preview.plan.new_classes):
             confirmation = SheetImportForm(initial={"plan": importing.seal(request.user, preview.plan)})

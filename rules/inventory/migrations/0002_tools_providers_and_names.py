@@ -1,18 +1,20 @@
 import django.core.validators
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 import rules.inventory.providers
 
 NEVER_SENT = ["LINK", "ACCESS_CODE", "EMBEDDED_FILE"]
 
 
-def keep_to_the_one_provider(apps, schema_editor):
+def keep_to_the_one_provider(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Whatever UPSTREAMS holds by now, only the provider of UPSTREAM_URL has been approved."""
     points = apps.get_model("inventory", "EntryPoint").objects.using(schema_editor.connection.alias)
     points.update(providers=["default"])
 
 
-def protect_links_and_access_codes(apps, schema_editor):
+def protect_links_and_access_codes(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Someone may have made a class with one of these codes, and left it unprotected."""
     database = schema_editor.connection.alias
     classifications = apps.get_model("inventory", "Classification").objects.using(database)

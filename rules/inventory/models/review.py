@@ -1,9 +1,12 @@
 """What people decided about an entry point: proposals for a second person, and sign-offs."""
 
+from collections.abc import Iterable
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 from rules.inventory.labels import describe_change, describe_value, listed
 from rules.inventory.models.data_class import DataClass
@@ -22,6 +25,13 @@ class ProposalManager(models.Manager["Proposal"]):
         unread = self.filter(proposed_by=proposer_id, rejection_unread=True, **shown)
         if unread.exists():
             unread.update(rejection_unread=False)
+
+    def pending_by_setting(self, points: Iterable[EntryPoint]) -> dict[int, dict[str, "Proposal"]]:
+        """For each of these entry points that has any, by its key."""
+        found: dict[int, dict[str, Proposal]] = {}
+        for proposal in self.pending().filter(entry_point__in=points).select_related("entry_point"):
+            found.setdefault(proposal.entry_point_id, {})[proposal.setting] = proposal
+        return found
 
     def pending(self) -> models.QuerySet["Proposal"]:
         return self.filter(status=Proposal.Status.PENDING)
@@ -62,7 +72,7 @@ class Proposal(models.Model):
     class Meta:
         ordering = ["-id"]
         default_permissions = ("view",)
-        permissions = [("decide_proposal", "Can approve or reject a proposal")]
+        permissions = [("decide_proposal", gettext_noop("Can approve or reject a proposal"))]
         verbose_name = _("proposal")
         verbose_name_plural = _("proposals")
         constraints = [

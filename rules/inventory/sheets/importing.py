@@ -29,7 +29,6 @@ from rules.inventory.labels import ClassNames
 from rules.inventory.models import DataClass, EntryPoint, Proposal
 from rules.inventory.models.data_class import words_for
 from rules.inventory.models.entry_point import MAX_SOURCE_FIELDS
-from rules.inventory.overview import overview
 from rules.inventory.sheets import merging
 from rules.inventory.sheets.columns import column_of
 from rules.inventory.sheets.layout import find_layout
@@ -63,24 +62,23 @@ class Preview:
     is_unstamped_export: bool = False  # So it may undo what was changed since.
 
 
-def preview(name: str, data: bytes) -> Preview:
-    sheet = Sheet(find_layout(tables.read_sheets(name, data)))
+def preview(name: str, data: bytes, encoding: str = "") -> Preview:
+    sheet = Sheet(find_layout(tables.read_sheets(name, data, encoding)))
     new_classes = sheet.classes.new
     names = {code: each.label for code, each in (sheet.classes.stored | new_classes).items()}
     stored = EntryPoint.objects.in_full().in_bulk(sheet.wanted, field_name="slug")
-    rows = overview(stored).rows
-    proposals = {row.point.slug: row.proposals for row in rows}
+    proposals = Proposal.objects.pending_by_setting(stored.values())
     first_providers = EntryPoint.objects.providers_to_start_with()
 
     planned = []
     for slug in sheet.wanted:
         point = stored.get(slug) or EntryPoint(slug=slug, revision=0, providers=first_providers)
-        if each := _plan(sheet, point, proposals.get(slug, {}), names):
+        if each := _plan(sheet, point, proposals.get(point.pk, {}), names):
             planned.append(each)
             _require_size(len(planned) + len(new_classes), editing.MAX_AT_ONCE)
     _require_size(sum(len(each.edit.values) for each in planned), editing.MAX_CHANGES)
     _note_credentials(sheet, [each.edit for each in planned])
-    merging.note_edits_for_readers(sheet, rows)
+    merging.note_edits_for_readers(sheet, stored)
 
     added = {code: {"name": new.name, "chinese_name": new.chinese_name} for code, new in new_classes.items()}
     return Preview(

@@ -1,16 +1,17 @@
 """Compares an edited export with what it held when it was exported, and with the inventory now."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from rules.inventory.cells import CellState
+from rules.inventory.cells import CellState, state_of
 from rules.inventory.changes import FieldChange, value_in
 from rules.inventory.labels import ClassNames, vocabulary
-from rules.inventory.overview import Row
 from rules.inventory.sheets import stamps
 from rules.inventory.sheets.columns import FOR_READERS, column_of
 from rules.inventory.sheets.reading import Sheet
+from rules.releases.serving import serving
 
 
 def edited_values(
@@ -48,30 +49,30 @@ def note_cleared_cells(sheet: Sheet, slug: str, current: dict[str, Any]) -> None
             sheet.ignored.add(number, column, text)
 
 
-def note_edits_for_readers(sheet: Sheet, rows: list[Row]) -> None:
+def note_edits_for_readers(sheet: Sheet, stored: Collection[str]) -> None:
     """“Live now”, the counts, the remarks and the matrix sheet only report, but people do edit them."""
     states = vocabulary(lambda: [(state.label, state) for state in CellState])
-    live = {(row.point.slug, cell.code): cell.state for row in rows for cell in row.cells}
+    live = serving()
 
     def is_edited(slug: str, column: str, code: str, text: str) -> bool:
         key, value = stamps.for_readers(column, code, text)
         if sheet.exported.row_of(slug, key) is not None:
             return not sheet.exported.held(slug, key, value)
-        return column == "live" and bool(code) and states.get(value, value) != live.get((slug, code))
+        state = state_of(code, live.entry_points.get(slug), bool(live.detectors[code]))
+        return column == "live" and bool(code) and states.get(value) != state
 
     hint = _(
         "This cell only reports, so your edit is ignored. To change what happens, edit “Classification”."
     )
-    for slug, wanted in sheet.wanted.items():
-        for number, code in wanted.subjects.items():
+    for slug in stored:
+        for number, code in sheet.wanted[slug].subjects.items():
             line = sheet.layout.lines[number]
             for column in FOR_READERS:
                 if column in line and is_edited(slug, column, code, line[column]):
                     sheet.ignored.add(number, column, hint)
 
-    slugs = {row.point.slug for row in rows}
     for number, slug, heading, text in sheet.layout.matrix_cells():
         data_class = sheet.classes.find(heading)
-        if data_class and slug in slugs and is_edited(slug, "live", data_class.code, text):
+        if data_class and slug in stored and is_edited(slug, "live", data_class.code, text):
             place = _("Sheet “%(sheet)s”, %(column)s") % {"sheet": _("Live now"), "column": heading}
             sheet.ignored.add(number, place, hint)

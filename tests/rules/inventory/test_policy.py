@@ -75,7 +75,7 @@ def test_a_rollback_changes_no_classification(upgrade, approver):
     with_detector = make_live({"PHONE": "block"})
     edit({"EMAIL": "block"})
 
-    publishing.roll_back(approver, first, "Back")
+    publishing.restore(approver, first, "Back", lambda: None)
     assert [cell(code).state for code in ("PHONE", "EMAIL", "PROJECT_NAME")] == [
         "block",
         "replace",
@@ -83,7 +83,7 @@ def test_a_rollback_changes_no_classification(upgrade, approver):
     ]
     assert cell("EMAIL").unpublished
 
-    publishing.roll_back(approver, with_detector, "Forward")
+    publishing.restore(approver, with_detector, "Forward", lambda: None)
     assert "Polaris" not in sent("Polaris")
 
 

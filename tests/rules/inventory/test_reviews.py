@@ -87,7 +87,7 @@ def test_losing_a_detector_makes_the_review_stale(upgrade, approver):
     first = Release.objects.first()
     upgrade(PROJECT_NAME="Polaris")
     make_ready()
-    publishing.roll_back(approver, first, "Back")
+    publishing.restore(approver, first, "Back", lambda: None)
     assert gaps() == {(GapKind.UNCLASSIFIED, "PROJECT_NAME"), (GapKind.STALE, "")}
 
 

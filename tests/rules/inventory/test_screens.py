@@ -176,6 +176,15 @@ def test_an_import_is_previewed_and_cannot_weaken_alone(as_reviewer):
     assert Proposal.objects.get().reason == "From the sheet"
 
 
+def test_a_file_that_is_not_unicode_is_read_only_in_the_encoding_that_its_user_chooses(as_reviewer):
+    def preview(**form):
+        file = SimpleUploadedFile("a.csv", "入口,负责人\ndefault,客服部".encode("gbk"))
+        return as_reviewer.post(url_of(EntryPoint, "upload"), {"file": file, **form})
+
+    assert list(preview().context["form"].errors) == ["encoding"]
+    assert "→ 客服部" in preview(encoding="gb18030").text
+
+
 def test_a_file_with_an_error_offers_no_import(as_reviewer):
     page = upload(as_reviewer, "Entry point,May reveal\nsms,no\nweb,perhaps").text
     assert "Write Yes or No" in page

@@ -101,6 +101,14 @@ def test_a_class_that_already_shares_a_name_can_still_be_edited(as_reviewer):
     assert as_reviewer.post(url_of(twin), {"name": twin.name, "description": "A typo"}).status_code == 302
 
 
+def test_a_search_finds_a_class_by_its_chinese_name(as_reviewer):
+    DataClass.objects.create(code="DESK", name="Desk phone", chinese_name="座机电话")
+    page = as_reviewer.get(
+        url_of(DataClass, "changelist"), {"q": "电话"}, headers={"Accept-Language": "zh-hans"}
+    )
+    assert [each.code for each in page.context["cl"].result_list] == ["DESK", "PHONE"]
+
+
 def test_a_new_class_is_shown_by_its_name_in_each_language(as_reviewer):
     DataClass.objects.create(code="MEMBER_ID", name="Member number", chinese_name="会员号")
     edit({"MEMBER_ID": "not_onboarded", f"{FIELD}card": field_value("", ["MEMBER_ID"])})
@@ -143,3 +151,14 @@ def test_every_page_with_a_coloured_state_has_the_legend(as_reviewer):
         *(url_of(EntryPoint, n) for n in ("changelist", "record")),
     ]:
         assert "The values reach the provider unmasked." in as_reviewer.get(url).text
+
+
+def test_the_change_log_explains_an_entry_point_in_words(as_reviewer):
+    make_ready()
+    pages = " ".join(
+        words(as_reviewer.get(url_of(each))) for each in Change.objects.filter(kind="inventory.entrypoint")
+    )
+    assert all(
+        text in pages for text in ("Internal project name", "Providers at the sign-off", "Legal basis")
+    )
+    assert "PROJECT_NAME" not in pages
