@@ -10,6 +10,10 @@ class AuditConfig(AppConfig):
     verbose_name = _("Audit")
 
     def ready(self) -> None:
+        from gateway_project.audit.sealing.tables import sign_changes
+        from rules.common import changelog
+
+        changelog.written.connect(sign_changes)
         grant_after_migrate(
             self, {COMPLIANCE: ["view_request", "view_summary", "view_incident", "close_incident"]}
         )

@@ -11,7 +11,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from gateway_project.audit.record import RequestRecord
 from gateway_project.errors import CATALOGUE
 
-AUDIT_FAULTS = ("write_failed", "row_refused", "row_dropped")
+AUDIT_FAULTS = ("write_failed", "row_refused", "row_dropped", "row_unsigned")
 PLACEHOLDER_FAULTS = {f"placeholder_{kind}": kind for kind in ("damaged", "unknown", "truncated")}
 # With these errors, the entry point may be only what a token claims.
 UNCONFIRMED_ENTRY_POINT = ("entry_point_closed", "rules_unavailable")
@@ -46,7 +46,7 @@ class Instruments:
         self._placeholders = counter(
             "bad_placeholders", "Replies refused for a placeholder.", "model", "kind"
         )
-        self.audit_faults = Counter("audit_faults", "Failures to write the audit.", ["kind"], **own)
+        self.audit_faults = Counter("audit_faults", "Faults in writing the audit.", ["kind"], **own)
         self._detection = Histogram("detection_seconds", "Time to scan and mask.", buckets=_FAST, **own)
         self._overhead = Histogram("overhead_seconds", "Time outside the model.", buckets=_FAST, **own)
         self._upstream = cache(
@@ -59,6 +59,10 @@ class Instruments:
         self.roll_up_time = Gauge(
             "roll_up_timestamp_seconds", "When the roll-ups last caught up.", multiprocess_mode="max", **own
         )
+        self.seal_time = Gauge(
+            "seal_timestamp_seconds", "When the seals last caught up.", multiprocess_mode="max", **own
+        )
+        self.dropped_log_lines = Counter("dropped_log_lines", "Lines that the log's reader missed.", **own)
         self._entry_points = Bounded()
         self._data_classes = Bounded()
         self._callers = Bounded()

@@ -52,6 +52,11 @@ def count_audit_fault(kind: str) -> None:
         active.audit_faults.labels(kind).inc()
 
 
+def count_dropped_log_lines(count: int) -> None:
+    if active := instruments():
+        active.dropped_log_lines.inc(count)
+
+
 @require_safe
 @never_cache
 def metrics_view(request: HttpRequest) -> HttpResponse:

@@ -1,9 +1,10 @@
-"""The audit, its incidents, and the roll-ups that the screens read instead of it."""
+"""The audit, its incidents, the roll-ups that the screens read instead of it, and its seals."""
 
 import msgspec
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 from gateway_project.audit.record import RuleHit
 
@@ -46,6 +47,7 @@ class Request(models.Model):
     key_id = models.BigIntegerField(_("API key"), null=True)
     prompt_tokens = models.BigIntegerField(_("prompt tokens"), null=True)
     completion_tokens = models.BigIntegerField(_("completion tokens"), null=True)
+    signature = models.TextField(null=True)  # noqa: DJ001
 
     class Meta:
         verbose_name = _("request")
@@ -75,6 +77,15 @@ class Request(models.Model):
     def hits(self) -> list[RuleHit]:
         return msgspec.convert(self.rules, list[RuleHit])
 
+    @property
+    def may_have_revealed(self) -> bool:
+        """A row of version 0.1, or a stream that has not ended, does not say what was restored."""
+        return self.revealed and not self.restored
+
+    @property
+    def restored_counts(self) -> list[tuple[str, int]]:
+        return sorted((self.restored or {}).items())
+
 
 class Incident(models.Model):
     """A credential that must be rotated. While it is open, repeats from the same source join it."""
@@ -97,7 +108,7 @@ class Incident(models.Model):
         verbose_name = _("rotation incident")
         verbose_name_plural = _("rotation incidents")
         default_permissions = ("view",)
-        permissions = [("close_incident", "Can close rotation incident")]
+        permissions = [("close_incident", gettext_noop("Can close rotation incident"))]
         constraints = [
             models.UniqueConstraint(
                 fields=["rule_id", "caller", "entry_point", "tenant"],
@@ -138,20 +149,26 @@ class Summary(models.Model):
 
 
 class Usage(models.Model):
-    """What one caller did on one day."""
+    """What one caller did with one key on one day."""
+
+    NO_KEY = 0  # A JWT, an environment token, or a request from before keys were recorded.
 
     id = models.BigAutoField(primary_key=True)
     day = models.DateField()
     caller = models.TextField()
     entry_point = models.TextField()
     tenant = models.TextField()
+    key_id = models.BigIntegerField(default=NO_KEY)
     requests = models.BigIntegerField(default=0)
     reveals = models.BigIntegerField(default=0)
+    confirmed_reveals = models.BigIntegerField(default=0)  # Those whose rows say what was restored.
 
     class Meta:
         default_permissions = ()
         constraints = [
-            models.UniqueConstraint(fields=["day", "caller", "entry_point", "tenant"], name="audit_usage_key")
+            models.UniqueConstraint(
+                fields=["day", "caller", "entry_point", "tenant", "key_id"], name="audit_usage_by_key"
+            )
         ]
 
     def __str__(self) -> str:
@@ -171,3 +188,51 @@ class Progress(models.Model):
 
     def __str__(self) -> str:
         return str(self.last_id)
+
+    @classmethod
+    def counted_id(cls) -> int:
+        return cls.objects.values_list("last_id", flat=True).first() or 0
+
+
+class Seal(models.Model):
+    """One link of a chain over the requests or the change log. `sealing.chain` reads and writes it."""
+
+    id = models.BigAutoField(primary_key=True)
+    chain = models.TextField()
+    number = models.BigIntegerField()
+    content = models.BinaryField()
+    signature = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["chain", "number"], name="audit_seal_number")]
+
+    def __str__(self) -> str:
+        return f"{self.chain}:{self.number}"
+
+
+class ChangeSignature(models.Model):
+    """Shows that the gateway wrote a line of the change log."""
+
+    change_id = models.BigIntegerField(primary_key=True)
+    signature = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.change_id)
+
+
+class Verification(models.Model):
+    """The one row that holds the latest verdict of verify_audit."""
+
+    id = models.SmallIntegerField(primary_key=True)
+    verdict = models.TextField()
+    signature = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.verdict

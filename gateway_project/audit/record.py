@@ -4,8 +4,8 @@ import secrets
 import time
 
 import msgspec
+from django.conf import settings
 
-CREDENTIAL_DETECTED = "credential_detected"
 AUDIT_UNAVAILABLE = "audit_unavailable"
 
 
@@ -45,6 +45,11 @@ class RequestRecord(msgspec.Struct, gc=False):
     upstream_ms: float = 0.0
     total_ms: float = 0.0
     in_progress: bool = False  # Set by the writer, between a stream's commit and its amendment.
+
+
+def abandoned_before() -> float:
+    """A stream that began before this time and has not ended never will: its worker was killed."""
+    return time.time() - float(settings.UPSTREAM_DEADLINE_SECONDS) - 60
 
 
 def new_request_id() -> str:

@@ -7,8 +7,10 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from gateway_project.audit.models import Incident, Request, Summary, Usage
-from gateway_project.audit.periods import KEEP_HOURS, midnight
+from gateway_project.audit.counting.periods import KEEP_HOURS, midnight
+from gateway_project.audit.models import Incident, Request, Seal, Summary, Usage
+from gateway_project.audit.sealing import sealer
+from gateway_project.audit.sealing.tables import REQUESTS
 
 STEP_ROWS = 500
 PAUSE_SECONDS = 0.005  # Longer than the writer waits between two tries.
@@ -25,9 +27,12 @@ def expired_requests(before: datetime) -> QuerySet[Request]:
 
 def purge(before: datetime) -> Iterator[int]:
     """Yields the number of requests that each step deleted. Open incidents stay, however old."""
+    sealer.allow_purge(before)
     yield from _delete(expired_requests(before))
+    first_seal = sealer.release_purged_seals()
     stale_hours = timezone.now() - timedelta(hours=KEEP_HOURS + 1)
     for expired in (
+        Seal.objects.filter(chain=REQUESTS.name, number__lt=first_seal).order_by("number"),
         Incident.objects.filter(closed_at__lt=before),
         Usage.objects.filter(day__lt=timezone.localdate(before)),
         Summary.objects.filter(start__lt=before),

@@ -12,11 +12,14 @@ import threading
 from contextlib import suppress
 from itertools import chain, islice
 
+from django.db import connection
 from msgspec.structs import replace
 
-from gateway_project.audit import metrics, rollup
+from gateway_project.audit import metrics
+from gateway_project.audit.counting import rollup
 from gateway_project.audit.record import AUDIT_UNAVAILABLE, RequestRecord
-from gateway_project.audit.store import BadRow, Store
+from gateway_project.audit.sealing import sealer
+from gateway_project.audit.storage.store import BadRow, Store
 from gateway_project.logs import log_event, log_exception
 
 COMMIT_SECONDS = 5.0
@@ -29,7 +32,7 @@ QueuedRow = tuple[RequestRecord, Waiter | None]
 
 
 class AuditUnavailable(Exception):
-    pass
+    """The row is not committed, so the request must not be answered."""
 
 
 class AuditWriter:
@@ -44,9 +47,14 @@ class AuditWriter:
     def start(self) -> None:
         metrics.instruments()  # Built once, before two threads can race to do it.
         self._thread.start()
-        threading.Thread(
-            target=rollup.keep_up, args=[self._closing], name="audit-roll-up", daemon=True
-        ).start()
+        threading.Thread(target=self._roll_up, name="audit-roll-up", daemon=True).start()
+
+    def _roll_up(self) -> None:
+        while not self._closing.wait(2):
+            with suppress(Exception):
+                while rollup.count_new_rows() | sealer.seal_new_rows():
+                    pass
+            connection.close()
 
     def close(self) -> None:
         """Writes what is queued, if the database lets it."""
@@ -164,10 +172,13 @@ def _write_group(store: Store, group: list[RequestRecord]) -> set[str]:
 
 
 def _bare(record: RequestRecord) -> RequestRecord:
+    """What stands in for a row that the database refuses."""
     names = {name: ascii(getattr(record, name))[1:-1][:100] for name in ("tenant", "caller", "entry_point")}
     return replace(
         RequestRecord(record.request_id, record.time, status=503, error=AUDIT_UNAVAILABLE),
         upstream_called=bool(record.upstream_called),
+        subject_hash=record.subject_hash,
+        ticket_hash=record.ticket_hash,
         **names,
     )
 

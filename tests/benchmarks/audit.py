@@ -1,8 +1,9 @@
-"""The audit's writer, screens, export and purge, over a million rows in a throwaway database.
+"""The audit's writer, seals, screens, export and purge, over a million rows in a throwaway database.
 
     python -m tests.benchmarks.audit [--rows N]
 
-Set TEST_DATABASE_URL for PostgreSQL. Exits 1 if a screen takes 500 ms, or the export's memory grows.
+Set TEST_DATABASE_URL for PostgreSQL. Exits 1 if a screen takes 500 ms, if the verification takes a minute
+for each million rows, or if its memory or an export's grows.
 """
 
 import argparse
@@ -24,13 +25,14 @@ from django.db import connection  # noqa: E402
 from django.test import Client  # noqa: E402
 from django.utils import timezone  # noqa: E402
 
-from gateway_project.audit import export, retention, rollup  # noqa: E402
-from gateway_project.audit.filters import Filters  # noqa: E402
+from gateway_project.audit import retention, usage  # noqa: E402
 from gateway_project.audit.models import Incident, Request  # noqa: E402
-from gateway_project.audit.store import Store  # noqa: E402
-from gateway_project.audit.usage import caller_usage  # noqa: E402
+from gateway_project.audit.reading import export, feed  # noqa: E402
+from gateway_project.audit.sealing import sealer, verification  # noqa: E402
+from gateway_project.audit.sealing.tables import REQUESTS  # noqa: E402
+from gateway_project.audit.storage.store import Store  # noqa: E402
 from gateway_project.audit.writer import AuditWriter  # noqa: E402
-from tests.gateway_project.audit.records import answered, history  # noqa: E402
+from tests.gateway_project.audit.records import answered, count_everything, history  # noqa: E402
 
 DAYS = 90
 SCREEN_MS = 500
@@ -46,7 +48,7 @@ def fill(rows):
     store.write(group)
     store.close()
     started = time.process_time()
-    rollup.catch_up()
+    count_everything()
     print(f"roll-up: {(time.process_time() - started) / rows * 1e6:.1f} µs of CPU a row")
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
@@ -74,7 +76,11 @@ def screens():
         f"{requests}?rule=never-fired",
         f"{requests}?subject_of={middle.id}",
         f"{requests}{middle.id}/change/",
+        f"{requests}?incident={Incident.objects.first().id}",
+        f"{requests}?key=3&outcome=revealed&counted={middle.id}",
+        f"{requests}subjects/?since={day}&until={day}",
         "/admin/audit/incident/",
+        f"/admin/audit/incident/?q={Incident.objects.first().last_request_id}",
         f"/admin/audit/incident/{Incident.objects.first().id}/change/",
     ]
     loads = {url: lambda url=url: client.get(url) for url in urls}
@@ -94,7 +100,8 @@ def screens():
         print(f"{statistics.median(times):7.0f} ms  {name}{note}")
         slowest = max(slowest, statistics.median(times))
     started = time.perf_counter()
-    caller_usage(DAYS)
+    usage.reports()["90d"].by_month()
+    usage.last_use_of_keys()
     print(f"{(time.perf_counter() - started) * 1000:7.0f} ms  usage for the reveal register")
     return slowest < SCREEN_MS
 
@@ -104,18 +111,43 @@ def resident_mb():
         return int(statm.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
-def exporting():
-    filters = Filters({})
-    assert filters.is_valid()
-    lines, memory, started = 0, [], time.perf_counter()
-    for chunk in export.json_lines(filters):
-        lines += chunk.count(b"\n")
-        memory.append(resident_mb())
-    assert lines == Request.objects.count()
-    early, peak = memory[len(memory) // 20], max(memory)
-    print(f"export: {lines:,} rows in {time.perf_counter() - started:.1f} s; ", end="")
-    print(f"{early:.0f} MB after a twentieth, {peak:.0f} MB at most")
-    return peak - early < 10
+class Pass:
+    """Times one pass over every row, and watches its memory."""
+
+    def __init__(self, name):
+        self._name, self._rows, self._memory = name, 0, []
+        self._started, self._cpu = time.perf_counter(), time.process_time()
+
+    def advance(self, rows):
+        self._rows += rows
+        self._memory.append(resident_mb())
+
+    def finish(self):
+        """Returns whether its memory stayed level."""
+        self.seconds, cpu = time.perf_counter() - self._started, time.process_time() - self._cpu
+        assert self._rows >= Request.objects.count()
+        early, peak = self._memory[len(self._memory) // 20], max(self._memory)
+        print(f"{self._name}: {self.seconds:.1f} s, {cpu:.1f} s of CPU; ", end="")
+        print(f"{early:.0f} MB after a twentieth, {peak:.0f} MB at most")
+        return peak - early < 10
+
+
+def sealing(rows):
+    timed, more = Pass("seal"), True
+    while more:
+        more = sealer.seal_new_rows()
+        timed.advance(sealer.BATCH_ROWS)
+    level = timed.finish()
+    timed = Pass("verify")
+    assert not verification.verify(advance=timed.advance).fault_count
+    return timed.finish() and level and timed.seconds < 60 * max(rows / 1e6, 0.1)
+
+
+def exporting(name, chunks):
+    timed = Pass(name)
+    for chunk in chunks:
+        timed.advance(chunk.count(b"\n"))
+    return timed.finish()
 
 
 def writing(name, clients, more):
@@ -161,7 +193,13 @@ def main():
     try:
         print(f"{connection.vendor}, {rows:,} rows over {DAYS} days")
         fill(rows)
-        met = [screens(), exporting()]
+        every_row = Request.objects.all()
+        met = [
+            sealing(rows),
+            screens(),
+            exporting("export", export.json_lines(every_row)),
+            exporting("export by cursor", (lines for lines, _ in feed.batches(REQUESTS, every_row, None))),
+        ]
         writing("1 client", 1, lambda done: done < 3000)
         writing("32 clients", 32, lambda done: done < 30_000)
         purging()

@@ -1,13 +1,16 @@
 import os
 import resource
+import shutil
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
+import psycopg
 import pytest
 
 from tests.faults.load import ANSWERED, Load, query
 from tests.faults.processes import Cluster
-from tests.harness.gateway import wait_until
+from tests.gateway_project.audit.pgbouncer import PgBouncer
+from tests.harness.gateway import error_of, wait_until
 
 
 def ride_out(gateway, upstream, outage):
@@ -24,6 +27,11 @@ def ride_out(gateway, upstream, outage):
         (SELECT count(*) FROM audit_request WHERE error = 'credential_detected')
             = (SELECT sum(count) FROM audit_incident)"""
     wait_until(lambda: all(query(gateway, counts)[0]), 60)
+
+
+def assert_intact(gateway):
+    result = gateway.manage("verify_audit")
+    assert result.returncode == 0, result.stdout + result.stderr
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +53,7 @@ def on_sqlite(start_shared_gateway):
 def test_postgresql_fails_and_returns(on_postgresql, upstream, fault):
     cluster, gateway = on_postgresql
     ride_out(gateway, upstream, getattr(cluster, fault)())
+    assert_intact(gateway)
 
 
 def test_a_restart_between_requests_costs_no_request(on_postgresql, upstream):
@@ -53,6 +62,39 @@ def test_a_restart_between_requests_costs_no_request(on_postgresql, upstream):
     with cluster.stopped():
         pass
     assert gateway.post("hello").status_code == 200
+
+
+def test_behind_pgbouncer_in_transaction_mode(start_gateway, upstream):
+    with Cluster() as cluster, PgBouncer(cluster.url) as pooler:
+        gateway = start_gateway(workers=2, DATABASE_URL=pooler.url)
+        with Load(gateway, upstream, set(), pause=0.005) as load:
+            load.wait_for(ANSWERED, times=100)
+            # Each of the pool's server connections at once, as other clients would get them.
+            with ExitStack() as held:
+                for _ in range(PgBouncer.POOL_SIZE):
+                    other = held.enter_context(psycopg.connect(pooler.url))
+                    assert other.execute("SHOW statement_timeout").fetchone() == ("0",)
+                    assert other.execute("SHOW idle_in_transaction_session_timeout").fetchone() == ("0",)
+                    assert other.execute("SELECT count(*) FROM pg_prepared_statements").fetchone() == (0,)
+        upstream.received.clear()
+        ride_out(gateway, upstream, cluster.stopped())
+        assert_intact(gateway)
+        gateway.stop()
+
+
+@pytest.mark.parametrize("files", [["", "-wal", "-shm"], [""], ["-wal"]], ids=["all", "database", "log"])
+def test_sqlite_files_that_are_replaced_fail_closed(start_gateway, upstream, files):
+    gateway = start_gateway(DATABASE_URL="")
+    assert gateway.post("hello").status_code == 200
+    for suffix in files:
+        path = gateway.data_dir / f"gateway.sqlite3{suffix}"
+        shutil.copy(path, path.with_name("restored"))
+        path.with_name("restored").replace(path)
+    assert error_of(gateway.post("hello")) == (503, "audit_unavailable")
+    upstream.received.clear()
+    assert {error_of(gateway.post("hello")) for _ in range(20)} == {(503, "audit_unavailable")}
+    assert not upstream.received and gateway.http.get("/readyz").status_code == 503
+    wait_until(lambda: "audit_database_replaced" in gateway.log())
 
 
 @contextmanager

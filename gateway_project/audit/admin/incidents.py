@@ -1,20 +1,21 @@
+"""The list of rotation incidents, and closing one."""
+
 from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from gateway_project.audit import incidents
-from gateway_project.audit.admin.base import EvidenceAdmin, requests_url
-from gateway_project.audit.models import Incident
-from gateway_project.audit.record import CREDENTIAL_DETECTED
+from gateway_project.audit.models import Incident, Request
+from gateway_project.audit.reading.filters import requests_url
+from gateway_project.audit.reading.search import REQUEST_ID
 from rules.common import home
-from rules.common.admin import ReasonForm, page, url_of
+from rules.common.admin import ReadOnlyAdmin, ReasonForm, page, url_of
 
 
 class IncidentStateFilter(admin.SimpleListFilter):
@@ -38,11 +39,11 @@ class NoteForm(ReasonForm):
 
 
 @admin.register(Incident)
-class IncidentAdmin(EvidenceAdmin):
+class IncidentAdmin(ReadOnlyAdmin):
     change_form_template = "audit/incident.html"
-    list_display = ["rule_id", "state", "caller", "entry_point", "tenant", "count", "last_seen"]
+    list_display = ["rule_id", "state", "caller", "entry_point", "tenant", "requests", "last_seen"]
     list_filter = [IncidentStateFilter, "entry_point", "rule_id"]
-    search_fields = ["rule_id", "caller", "tenant", "first_request_id__exact", "last_request_id__exact"]
+    search_fields = ["rule_id", "caller", "tenant"]
     search_help_text = _("A rule, caller, tenant or request ID")
     ordering = [F("closed_at").desc(nulls_first=True), "-last_seen"]
     list_per_page = 50
@@ -55,23 +56,29 @@ class IncidentAdmin(EvidenceAdmin):
         closing = [(None, {"fields": ["closed_at", "closed_by", "note"]})] if obj and obj.closed_at else []
         return [*self.fieldsets, *closing]
 
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Incident], search_term: str) -> Any:
+        request_id = search_term.strip().lower()
+        if not REQUEST_ID.fullmatch(request_id):
+            return super().get_search_results(request, queryset, search_term)
+        row = Request.objects.filter(request_id=request_id).first()
+        found = Q(pk__in=[incident.pk for incident in incidents.incidents_of(row)] if row else [])
+        # An incident outlasts its purged requests. A tenant, too, can look like a request ID.
+        named = Q(first_request_id=request_id) | Q(last_request_id=request_id) | Q(tenant__iexact=request_id)
+        return queryset.filter(found | named), False
+
     @admin.display(description=_("state"))
     def state(self, incident: Incident) -> str:
         if incident.closed_at:
             return str(_("Closed"))
         return format_html('<span class="badge bad">{}</span>', _("Awaits rotation"))
 
+    @admin.display(description=_("blocked requests"), ordering="count")
+    def requests(self, incident: Incident) -> str:
+        return format_html('<a href="{}">{}</a>', requests_url(incident=incident.pk), incident.count)
+
     @admin.display(description=_("blocked requests"))
     def blocked_requests(self, incident: Incident) -> str:
-        url = requests_url(
-            outcome=CREDENTIAL_DETECTED,
-            rule=incident.rule_id,
-            caller=incident.caller,
-            entry_point=incident.entry_point,
-            tenant=incident.tenant,
-            since=timezone.localdate(incident.first_seen),
-            until=timezone.localdate(incident.last_seen),
-        )
+        url = requests_url(incident=incident.pk)
         return format_html('{} <a href="{}">{}</a>', incident.count, url, _("Show them"))
 
     @page("close", incidents.CLOSE)
@@ -86,8 +93,11 @@ class IncidentAdmin(EvidenceAdmin):
             ),
             button=_("Close incident"),
             form_class=NoteForm,
+            shown=[incident.pk, incident.count],
             act=lambda reason: incidents.close(request.user, incident, reason),
             done=_("The incident is closed."),
+            template="audit/close.html",
+            requests_url=requests_url(incident=incident.pk),
         )
 
 

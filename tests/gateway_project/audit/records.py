@@ -2,9 +2,10 @@ import time
 
 from msgspec.structs import replace
 
+from gateway_project.audit.counting import rollup
 from gateway_project.audit.hashing import keyed_hash
 from gateway_project.audit.record import RequestRecord, RuleHit, new_request_id
-from gateway_project.audit.store import Store
+from gateway_project.audit.storage.store import Store
 
 PHONES = RuleHit("cn-mobile", 2, "PHONE", "replace", 3)
 KEY = RuleHit("private-key", 1, "CREDENTIAL", "block", 1)
@@ -33,6 +34,11 @@ def answered(**fields):
 def blocked(**fields):
     refusal = {"status": 403, "error": "credential_detected", "rules": [KEY], "upstream_called": False}
     return answered(**refusal | {"upstream_ms": 0.0, "total_ms": 0.5} | fields)
+
+
+def count_everything():
+    while rollup.count_batch():
+        pass
 
 
 def store(*records):
@@ -67,6 +73,7 @@ def history(rows, days, rng):
         else:
             key = rng.randrange(20)
             fields |= {"caller": f"backend-{key}", "tenant": "", "entry_point": f"desk-{key}"}
+            fields["key_id"] = 1 + key + 20 * (index > rows / 2)
         chance = rng.random()
         if chance < 0.005:
             yield blocked(**fields)
@@ -78,6 +85,10 @@ def history(rows, days, rng):
             rules=[hit for hit, share in HITS if rng.random() < share],
             permission="reveal" if may_reveal else "masked",
             revealed=may_reveal and not error,
+            restored={"PHONE": 1, "NAME": 2} if may_reveal and not error else {},
+            providers=["default"],
+            prompt_tokens=rng.randrange(2000),
+            completion_tokens=rng.randrange(300),
             status=status,
             error=error,
             detection_ms=detection,

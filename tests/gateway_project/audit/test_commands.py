@@ -1,29 +1,22 @@
-import io
 import json
 import time
 from datetime import timedelta
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from django.db import connection
 from django.utils import timezone
 
-from gateway_project.audit import retention, rollup
+from gateway_project.audit import retention
 from gateway_project.audit.models import Incident, Request, Summary, Usage
 from gateway_project.audit.record import RequestRecord
 from rules.models import Change
-from tests.gateway_project.audit.records import answered, blocked, store
+from tests.gateway_project.audit.records import answered, blocked, count_everything, store
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
-def run(*arguments):
-    output = io.StringIO()
-    call_command(*arguments, stdout=output)
-    return output.getvalue()
-
-
-def test_the_export_is_one_json_object_a_line():
+def test_the_export_is_one_json_object_a_line(run):
     assert run("export_audit") == ""
     record, _ = store(answered(time=1798761600.25, tenant="杭州\n分部"), blocked())
     first, second = map(json.loads, run("export_audit").splitlines())
@@ -37,17 +30,17 @@ def test_the_export_is_one_json_object_a_line():
 
 
 @pytest.mark.parametrize("day", ["2020-03-04", "2020/3/4", "2020.03.04", "20200304", "2020年3月4日"])
-def test_a_day_may_be_spelt_as_people_spell_it(day):
+def test_a_day_may_be_spelt_as_people_spell_it(run, day):
     store(*(answered(time=1583280000 + days * 86400) for days in (-1, 0, 1)))
     assert json.loads(run("export_audit", "--since", day, "--until", day))["time"] == "2020-03-04T00:00:00Z"
 
 
-def test_an_ambiguous_day_is_refused():
+def test_an_ambiguous_day_is_refused(run):
     with pytest.raises(CommandError, match="--since: Write the date with the year first"):
         run("export_audit", "--since", "03/04/2020")
 
 
-def test_the_purge_applies_the_retention_period(settings, monkeypatch):
+def test_the_purge_applies_the_retention_period(run, settings, monkeypatch):
     settings.AUDIT_RETENTION_DAYS = 30
     monkeypatch.setattr(retention, "STEP_ROWS", 2)
     edge = retention.cutoff(30).timestamp()
@@ -56,7 +49,7 @@ def test_the_purge_applies_the_retention_period(settings, monkeypatch):
     kept = store(answered(time=edge), answered())
     Incident.objects.filter(caller="closed").update(closed_at=timezone.now() - timedelta(days=32))
     Incident.objects.filter(caller="closed-lately").update(closed_at=timezone.now())
-    rollup.catch_up()
+    count_everything()
 
     assert run("purge_audit", "--dry-run").startswith("Would delete 3 requests")
     assert Request.objects.count() == 5
@@ -69,7 +62,7 @@ def test_the_purge_applies_the_retention_period(settings, monkeypatch):
     assert Change.objects.get(kind="audit.request").before == {"requests": 3}
 
 
-def test_a_retention_period_that_cannot_be_read_deletes_nothing(settings):
+def test_a_retention_period_that_cannot_be_read_deletes_nothing(run, settings):
     store(answered(time=1e9))
     settings.ENVIRONMENT_PROBLEMS = ["AUDIT_RETENTION_DAYS must be a whole number, 1 or more."]
     with pytest.raises(CommandError, match="Nothing was deleted"):

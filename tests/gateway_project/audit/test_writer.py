@@ -7,11 +7,11 @@ from django.db import connection, transaction
 from django.utils import timezone
 from msgspec.structs import replace
 
-from gateway_project.audit import store as store_module
 from gateway_project.audit import writer as writer_module
 from gateway_project.audit.models import Incident, Request
 from gateway_project.audit.record import RequestRecord, RuleHit
-from gateway_project.audit.store import Store
+from gateway_project.audit.storage import store as store_module
+from gateway_project.audit.storage.store import Store
 from gateway_project.audit.writer import AuditUnavailable, AuditWriter
 from tests.gateway_project.audit.records import KEY, PHONES, answered, blocked, store
 
@@ -21,6 +21,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 @pytest.fixture
 def writer(monkeypatch):
     monkeypatch.setattr(writer_module, "RETRY_SECONDS", 0.02)
+    monkeypatch.setattr(store_module, "WRITE_SECONDS", 1.0)
     writer = AuditWriter()
     writer.start()
     yield writer
@@ -113,8 +114,7 @@ def test_a_bad_row_fails_only_its_own_request(writer, fault):
 
 
 @pytest.mark.parametrize("outage", [table_missing, every_row_refused, table_locked])
-def test_an_outage_fails_requests_then_heals_with_their_rows(writer, outage, monkeypatch):
-    monkeypatch.setattr(store_module, "WRITE_SECONDS", 0.5)
+def test_an_outage_fails_requests_then_heals_with_their_rows(writer, outage):
     during = answered()
     with outage():
         assert commit(writer, during) == [False]

@@ -1,4 +1,3 @@
-import time
 from argparse import ArgumentParser
 from typing import Any
 
@@ -8,10 +7,15 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from gateway_project.audit import retention
+from gateway_project.audit.management.progress import ProgressMeter
 from gateway_project.audit.models import Request
+from gateway_project.audit.sealing import sealer
 from rules.common import changelog
 
-PROGRESS_SECONDS = 5
+FOREIGN_SEAL = (
+    "Nothing was deleted, because the newest seal was not made with this AUDIT_SEAL_KEY or its fallbacks. "
+    "Run this command with the gateway's own settings. If it has them, run verify_audit."
+)
 
 
 class Command(BaseCommand):
@@ -32,15 +36,14 @@ class Command(BaseCommand):
         if dry_run:
             self.stdout.write(f"Would delete {expired:,} requests {scope}.")
             return
+        if not sealer.has_own_head():
+            raise CommandError(FOREIGN_SEAL)
         if expired:
             # First, so that an interrupted purge leaves its trace too.
             subject = Request(pk=0, request_id=f"< {timezone.localdate(before)}")
             reason = f"AUDIT_RETENTION_DAYS={days}"
             changelog.record(None, subject, gettext_noop("purged"), reason, {"requests": expired})
-        deleted, reported = 0, time.monotonic()
-        for step in retention.purge(before):
-            deleted += step
-            if time.monotonic() - reported > PROGRESS_SECONDS:
-                reported = time.monotonic()
-                self.stderr.write(f"{deleted:,} of {expired:,}", style_func=str)
-        self.stdout.write(f"Deleted {deleted:,} requests {scope}.")
+        meter = ProgressMeter(self.stderr, expired)
+        for deleted in retention.purge(before):
+            meter.advance(deleted)
+        self.stdout.write(f"Deleted {meter.done:,} requests {scope}.")

@@ -1,20 +1,22 @@
 """Finds requests in a table of any size: no count, no offset, and a bound on the time that a page takes."""
 
+import re
 import time
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
-from gateway_project.audit.filters import HASHES, Filters, hashed
 from gateway_project.audit.hashing import keyed_hash
 from gateway_project.audit.models import Request
+from gateway_project.audit.reading.filters import HASHES, Filters, hashed
 
 PAGE_ROWS = 50
 STRETCH_ROWS = 50_000
 SEARCH_SECONDS = 0.3
 EXPORT_ROWS = 1000
+REQUEST_ID = re.compile("[0-9a-f]{32}")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
@@ -82,21 +84,21 @@ def _stretch_start(upper: Position) -> datetime | None:
     return start if start and start < upper.time else None
 
 
-def batches(filters: Filters) -> Iterator[list[Any]]:
-    """Oldest first, up to the newest request at the start. No query stays open between two batches."""
-    start, end = filters.bounds()
-    after = Position(start)
-    newest = Request.objects.order_by("-time").values_list("time", flat=True).first()
-    end = min(end, newest + _MICROSECOND) if newest else start
-    matching = filters.narrow(Request.objects.filter(time__lt=end)).order_by("time", "id").values()
-    while batch := list(matching.filter(after.later())[:EXPORT_ROWS]):
-        after = Position(batch[-1]["time"], batch[-1]["id"])
+def batches(rows: QuerySet) -> Iterator[list[Any]]:
+    """Oldest first, up to the newest row at the start. No query stays open between two batches."""
+    newest = rows.model.objects.order_by("-time").values_list("time", flat=True).first()
+    rest = rows = rows.filter(time__lte=newest or _EPOCH).order_by("time", "id")
+    while batch := list(rest[:EXPORT_ROWS]):
+        rest = rows.filter(Position(batch[-1]["time"], batch[-1]["id"]).later())
         yield batch
 
 
 def identify(typed: str) -> dict[str, int]:
-    """For each of the filters in HASHES that the value matches, a request that can stand for it."""
+    """A request that stands for each filter in HASHES that the value matches, or the one with that ID."""
     digest = keyed_hash(typed)
     newest_first = Request.objects.order_by("-time").values_list("id", flat=True)
     found = {name: newest_first.filter(hashed(column, digest)).first() for name, column in HASHES.items()}
+    # Only what can be a request ID goes into a query as it is, because a database may log its queries.
+    if not any(found.values()) and REQUEST_ID.fullmatch(request_id := typed.strip().lower()):
+        found["request"] = newest_first.filter(request_id=request_id).first()
     return {name: row_id for name, row_id in found.items() if row_id}

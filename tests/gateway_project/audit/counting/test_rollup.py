@@ -5,6 +5,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
+import msgspec
 import pytest
 from django.db import OperationalError, connection, transaction
 from django.utils import timezone
@@ -13,16 +14,18 @@ from hypothesis import settings as examples
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from gateway_project.audit import dashboard, periods, rollup, totals, uncounted
+from gateway_project.audit import usage
+from gateway_project.audit.admin import figures
+from gateway_project.audit.counting import periods, rollup, totals
 from gateway_project.audit.models import Request, Summary, Usage
-from gateway_project.audit.usage import caller_usage, daily_reveals
-from tests.gateway_project.audit.records import answered, history, store
+from gateway_project.audit.storage import batches
+from tests.gateway_project.audit.records import answered, count_everything, history, store
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def counted(period="30d", entry_point=""):
-    return totals.summed(dashboard.by_step(periods.offered()[period], entry_point))
+    return totals.summed(figures.by_step(periods.offered()[period], entry_point))
 
 
 def in_threads(*jobs):
@@ -41,8 +44,8 @@ def test_the_roll_ups_equal_the_rows_however_many_workers_count(settings, monkey
     settings.TIME_ZONE = zone
     monkeypatch.setattr(rollup, "BATCH_ROWS", 70)
     records = store(*history(600, 5, random.Random(1)))
-    in_threads(*[rollup.catch_up] * 3)
-    rollup.catch_up()
+    in_threads(*[count_everything] * 3)
+    count_everything()
 
     whole = counted()
     assert whole.requests == 600
@@ -56,9 +59,15 @@ def test_the_roll_ups_equal_the_rows_however_many_workers_count(settings, monkey
         period = periods.offered()[name]
         edges = zip(period.starts, [*period.starts[1:], period.end], strict=True)
         expected = [Request.objects.filter(time__gte=start, time__lt=end).count() for start, end in edges]
-        assert [step.requests for step in dashboard.by_step(period)] == expected
-    usage = Counter((record.caller, record.entry_point, record.tenant) for record in records)
-    assert {row[:3]: row.requests for row in caller_usage(30)} == usage
+        assert [step.requests for step in figures.by_step(period)] == expected
+    by_key = Counter()
+    for row in usage.reports()["30d"].by_month():
+        by_key[row.caller, row.entry_point, row.tenant, row.key_id or None] += row.requests
+    assert by_key == Counter((r.caller, r.entry_point, r.tenant, r.key_id) for r in records)
+    assert whole.restored == {"PHONE": whole.reveals, "NAME": 2 * whole.reveals}
+    assert whole.completion_tokens["jwt", "stand-in"] == sum(
+        record.completion_tokens or 0 for record in records if record.caller == "jwt"
+    )
 
 
 def test_a_worker_that_loses_the_race_saves_nothing(monkeypatch):
@@ -67,11 +76,11 @@ def test_a_worker_that_loses_the_race_saves_nothing(monkeypatch):
 
     def overtaken(requests):
         monkeypatch.undo()
-        rollup.catch_up()
+        count_everything()
         return usages(requests)
 
     monkeypatch.setattr(rollup, "_usages", overtaken)
-    rollup.catch_up()
+    count_everything()
     assert counted().requests == Usage.objects.get().requests == 1
 
 
@@ -79,9 +88,9 @@ def test_a_failure_half_way_is_counted_once_next_time(monkeypatch):
     store(answered())
     monkeypatch.setattr(Usage.objects, "bulk_create", lambda *_, **__: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        rollup.catch_up()
+        count_everything()
     monkeypatch.undo()
-    rollup.catch_up()
+    count_everything()
     assert counted().requests == Usage.objects.get().requests == 1
 
 
@@ -89,7 +98,7 @@ def test_a_row_that_commits_after_a_later_one_is_not_skipped(monkeypatch):
     (first,) = store(answered())
     if connection.vendor == "sqlite":
         # Its one writer at a time commits in order of ID, so only a row's time can be out of order.
-        rollup.catch_up()
+        count_everything()
         store(answered(), answered(time=first.time - 86400))
     else:
         with transaction.atomic():
@@ -97,50 +106,39 @@ def test_a_row_that_commits_after_a_later_one_is_not_skipped(monkeypatch):
             slow.pk, slow.request_id = None, "slow"
             slow.save()
             store(answered())
-            monkeypatch.setattr(uncounted, "SETTLE_SECONDS", 0.05)
+            monkeypatch.setattr(batches, "SETTLE_SECONDS", 0.05)
             with pytest.raises(OperationalError):
-                in_threads(rollup.catch_up)
-    rollup.catch_up()
+                in_threads(count_everything)
+    count_everything()
     assert counted().requests == 3
 
 
 def test_a_stream_is_counted_once_with_how_it_ended():
     stream, _plain = store(answered(streamed=True, in_progress=True), answered())
-    rollup.catch_up()
+    count_everything()
     assert counted().requests == 1
     store(replace(stream, in_progress=False, error="upstream_incomplete"))
-    rollup.catch_up()
-    rollup.catch_up()
+    count_everything()
+    count_everything()
     assert (counted().requests, counted().errors) == (2, {"upstream_incomplete": 1})
 
 
 def test_a_stream_whose_worker_died_is_counted_after_its_deadline(settings):
     store(answered(streamed=True, in_progress=True, revealed=True, time=time.time() - 100))
-    rollup.catch_up()
+    count_everything()
     assert counted().reveals == 0
     settings.UPSTREAM_DEADLINE_SECONDS = 30
-    rollup.catch_up()
+    count_everything()
     assert counted().reveals == 1
 
 
-def test_usage_tells_who_reveals_and_when():
-    def noon(days_ago):
-        return periods.midnight(timezone.localdate()).timestamp() + 43200 - days_ago * 86400
-
-    store(
-        answered(revealed=True, time=noon(1)),
-        answered(revealed=True, time=noon(3)),
-        answered(permission="reveal", status=502, error="upstream_error"),
-        answered(caller="masked"),
-    )
-    rollup.catch_up()
-    yesterday = datetime.fromtimestamp(noon(1), UTC).date()
-    assert caller_usage(3) == [
-        ("crm", "default", "acme", 2, 1, yesterday),
-        ("masked", "default", "acme", 1, 0, None),
-    ]
-    assert daily_reveals(4) == {("crm", "default"): [1, 0, 1, 0]}
-    assert not Summary.objects.filter(span="hour", start__lt=datetime.fromtimestamp(noon(2.9), UTC))
+def test_counts_that_version_0_1_stored_are_added_to():
+    stored = {"requests": 5, "reveals": 2, "errors": {}, "values": {}, "detection": {}, "upstream": {}}
+    start = periods.midnight(timezone.localdate())
+    Summary.objects.create(span="day", start=start, entry_point="*", totals=msgspec.msgpack.encode(stored))
+    store(answered(revealed=True, restored={"PHONE": 1}))
+    count_everything()
+    assert (counted().requests, counted().reveals, counted().confirmed_reveals) == (6, 3, 1)
 
 
 def test_a_day_with_a_clock_change_is_one_step(settings, monkeypatch):
@@ -148,9 +146,9 @@ def test_a_day_with_a_clock_change_is_one_step(settings, monkeypatch):
     monkeypatch.setattr(timezone, "now", lambda: datetime(2026, 10, 25, 23, 30, tzinfo=UTC))
     start = datetime(2026, 10, 24, 23, tzinfo=UTC).timestamp()
     store(*(answered(time=start + hour * 3600) for hour in range(-1, 25)))
-    rollup.catch_up()
-    assert [step.requests for step in dashboard.by_step(periods.offered()["7d"])][-2:] == [1, 25]
-    assert [step.requests for step in dashboard.by_step(periods.offered()["24h"])] == [1] * 24
+    count_everything()
+    assert [step.requests for step in figures.by_step(periods.offered()["7d"])][-2:] == [1, 25]
+    assert [step.requests for step in figures.by_step(periods.offered()["24h"])] == [1] * 24
 
 
 @examples(derandomize=True, deadline=None)

@@ -7,24 +7,21 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from gateway_project.audit import totals
+from gateway_project.audit.counting import totals
+from gateway_project.audit.counting.periods import Period
+from gateway_project.audit.counting.totals import Totals, percentile
 from gateway_project.audit.models import Summary
-from gateway_project.audit.periods import Period
-from gateway_project.audit.totals import Totals, percentile
-from gateway_project.errors import CATALOGUE
+from gateway_project.audit.reading.outcomes import REFUSALS
 from masking.rule import Action
 from rules.common import charts
-from rules.inventory.models import DataClass
 
 PERCENTS = (50, 95, 99)
-# A refusal is about the request. Any other error is a failure: the gateway's, or the model's.
-REFUSALS = {code for code, kind in CATALOGUE.items() if kind.status < 500} - {"upstream_rate_limited"}
 
 
 def by_step(period: Period, entry_point: str = "") -> list[Totals]:
     """The totals of each hour or day."""
     # A day that was counted under another TIME_ZONE goes to the day that it overlaps most.
-    half = timedelta(hours=12) if period.span == Summary.Span.DAY else timedelta(minutes=30)
+    half = timedelta(hours=12) if period.is_whole_days else timedelta(minutes=30)
     steps = [Totals() for _start in period.starts]
     summaries = Summary.objects.filter(
         span=period.span,
@@ -52,7 +49,9 @@ def figures(period: Period, entry_point: str) -> dict[str, Any]:
         "failed": sum(failed),
         "traffic_chart": charts.bars(labels, traffic, _("Traffic")),
         "reveals_chart": charts.bars(labels, {_("Reveals"): [step.reveals for step in steps]}, _("Reveals")),
+        "unconfirmed_reveals": whole.reveals - whole.confirmed_reveals,
         "classes": _classes(steps, whole),
+        "tokens": _tokens(whole),
         "errors": [
             {
                 "code": code,
@@ -90,24 +89,30 @@ def _classes(steps: list[Totals], whole: Totals) -> list[dict[str, Any]]:
     def count(among: Totals, code: str, action: Action) -> int:
         return among.values.get((code, action), 0)
 
-    codes = sorted({code for code, _action in whole.values})
+    codes = sorted({*whole.restored, *(code for code, _action in whole.values)})
     codes.sort(key=lambda code: -count(whole, code, Action.REPLACE))
-    most = count(whole, codes[0], Action.REPLACE) if codes else 0
-    labels = {data_class.code: data_class.label for data_class in DataClass.objects.all()}
     return [
         {
             "code": code,
-            "label": labels.get(code, code),
             "replaced": count(whole, code, Action.REPLACE),
             "blocked": count(whole, code, Action.BLOCK),
             "exposed": count(whole, code, Action.NOT_ONBOARDED),
-            "meter": charts.meter(count(whole, code, Action.REPLACE), most),
+            "restored": whole.restored.get(code, 0),
             "trend": charts.sparkline(
                 [sum(count(step, code, action) for action in Action) for step in steps]
             ),
         }
         for code in codes
     ]
+
+
+def _tokens(whole: Totals) -> dict[str, Any]:
+    rows = [(*key, prompt, whole.completion_tokens[key]) for key, prompt in whole.prompt_tokens.items()]
+    return {
+        "rows": sorted(rows, key=lambda row: -row[2] - row[3]),
+        "prompt": sum(whole.prompt_tokens.values()),
+        "completion": sum(whole.completion_tokens.values()),
+    }
 
 
 def _latency(title: str, name: str, labels: list[str], steps: list[Totals], whole: Totals) -> dict[str, Any]:

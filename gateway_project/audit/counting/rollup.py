@@ -5,65 +5,53 @@ counts and the Progress past it are saved in one transaction, and only if nobody
 All of the reading and adding is done before that transaction, so it holds the database only briefly.
 """
 
-import threading
-import time
 from collections import defaultdict
-from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
-from django.conf import settings
-from django.db import Error, connection, transaction
+import msgspec
+from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from gateway_project.audit import metrics, totals, uncounted
+from gateway_project.audit import metrics
+from gateway_project.audit.counting import totals
+from gateway_project.audit.counting.periods import KEEP_HOURS, hour_start, midnight
+from gateway_project.audit.counting.totals import Facts, Totals
 from gateway_project.audit.models import Incident, Progress, Request, Summary, Usage
-from gateway_project.audit.periods import KEEP_HOURS, hour_start, midnight
-from gateway_project.audit.totals import Facts, Totals
-from gateway_project.logs import log_exception
+from gateway_project.audit.record import abandoned_before
+from gateway_project.audit.storage import batches, columns
 
 BATCH_ROWS = 1000
-EVERY_SECONDS = 2.0
-QUARTER_HOUR = 900  # Every time zone's hours start on one.
+QUARTER_HOUR = 900_000_000  # In microseconds. Every time zone's hours start on one.
+_USAGE_KEY = ["day", "caller", "entry_point", "tenant", "key_id"]
+_USAGE_COUNTS = ["requests", "reveals", "confirmed_reveals"]
+_CONVERTED = {name: columns.REQUEST_COLUMNS[name] for name in ("time", "rules", "restored")}
+_unpack = msgspec.json.Decoder(list[Facts], strict=False).decode
 
 
-def keep_up(stop: threading.Event) -> None:
-    behind = failing = False
-    while not stop.wait(0.02 if behind else EVERY_SECONDS):
-        try:
-            behind, failing = count_batch(), False
-            if not behind and (instruments := metrics.instruments()):
-                instruments.open_incidents.set(Incident.objects.filter(closed_at=None).count())
-                instruments.roll_up_time.set_to_current_time()
-        except Exception as error:
-            if not failing:
-                log_exception("audit_roll_up_failed", error)
-            behind, failing = False, True
-        # An unused connection goes back to the pool, and a broken one is dropped.
-        if failing or connection.vendor != "sqlite":
-            with suppress(Error):
-                connection.close()
-    connection.close()
-
-
-def catch_up() -> None:
-    while count_batch():
-        pass
+def count_new_rows() -> bool:
+    """The background job. Returns whether more requests are waiting."""
+    behind = count_batch()
+    if not behind and (instruments := metrics.instruments()):
+        instruments.open_incidents.set(Incident.objects.filter(closed_at=None).count())
+        instruments.roll_up_time.set_to_current_time()
+    return behind
 
 
 def count_batch() -> bool:
     """Returns whether more requests are waiting."""
     progress, _ = Progress.objects.get_or_create(pk=1)
-    settled = uncounted.settled_id(progress.last_id)
+    settled = batches.settled_id(Request, progress.last_id)
     requests = []
     if settled > progress.last_id:
         new = Request.objects.filter(id__gt=progress.last_id, id__lte=settled)
-        requests = uncounted.facts(new.order_by("id")[:BATCH_ROWS])
+        requests = _facts(new.order_by("id")[:BATCH_ROWS])
     last_id = max((request.id for request in requests), default=progress.last_id)
     if progress.open_streams:
-        requests += uncounted.facts(Request.objects.filter(id__in=progress.open_streams))
+        requests += _facts(Request.objects.filter(id__in=progress.open_streams))
 
     # A stream is counted once it has ended, or once it is clear that its worker died.
-    abandoned = time.time() - settings.UPSTREAM_DEADLINE_SECONDS - 60
+    abandoned = abandoned_before() * 1e6
     open_streams = {request.id for request in requests if request.in_progress and request.time > abandoned}
     if last_id == progress.last_id and open_streams == set(progress.open_streams):
         return False
@@ -82,12 +70,14 @@ def count_batch() -> bool:
             update_fields=["totals"],
         )
         Usage.objects.bulk_create(
-            usages,
-            update_conflicts=True,
-            unique_fields=["day", "caller", "entry_point", "tenant"],
-            update_fields=["requests", "reveals"],
+            usages, update_conflicts=True, unique_fields=_USAGE_KEY, update_fields=_USAGE_COUNTS
         )
     return progress.last_id < last_id < settled
+
+
+def _facts(requests: QuerySet[Request]) -> list[Facts]:
+    plain = Facts.__struct_fields__[len(_CONVERTED) :]
+    return _unpack(batches.packed(requests, [*columns.reading(_CONVERTED, connection.vendor), *plain]))
 
 
 def _summaries(requests: list[Facts]) -> list[Summary]:
@@ -98,7 +88,7 @@ def _summaries(requests: list[Facts]) -> list[Summary]:
     sums: dict[tuple[str, str, datetime], Totals] = defaultdict(Totals)
     recent = timezone.now() - timedelta(hours=KEEP_HOURS)
     for (quarter, entry_point), counted in quarters.items():
-        moment = datetime.fromtimestamp(quarter * QUARTER_HOUR, UTC)
+        moment = _quarter_start(quarter)
         starts = {Summary.Span.DAY: midnight(timezone.localdate(moment))}
         if moment > recent:
             starts[Summary.Span.HOUR] = hour_start(moment)
@@ -118,22 +108,24 @@ def _summaries(requests: list[Facts]) -> list[Summary]:
 
 
 def _usages(requests: list[Facts]) -> list[Usage]:
-    days = {
-        quarter: timezone.localdate(datetime.fromtimestamp(quarter * QUARTER_HOUR, UTC))
-        for quarter in {request.time // QUARTER_HOUR for request in requests}
-    }
-    sums: dict[tuple[date, str, str, str], list[int]] = defaultdict(lambda: [0, 0])
+    quarters = {request.time // QUARTER_HOUR for request in requests}
+    days = {quarter: timezone.localdate(_quarter_start(quarter)) for quarter in quarters}
+    sums: dict[tuple[date, str, str, str, int], list[int]] = defaultdict(lambda: [0, 0, 0])
     for request in requests:
-        counts = sums[days[request.time // QUARTER_HOUR], request.caller, request.entry_point, request.tenant]
+        day, key_id = days[request.time // QUARTER_HOUR], request.key_id or Usage.NO_KEY
+        counts = sums[day, request.caller, request.entry_point, request.tenant, key_id]
         counts[0] += 1
         counts[1] += request.revealed
+        counts[2] += bool(request.restored)
 
     stored = Usage.objects.filter(day__in=set(days.values()), tenant__in={key[3] for key in sums})
-    for row in stored.values_list("day", "caller", "entry_point", "tenant", "requests", "reveals"):
-        if (key := row[:4]) in sums:
-            sums[key][0] += row[4]
-            sums[key][1] += row[5]
-    return [
-        Usage(day=day, caller=caller, entry_point=entry_point, tenant=tenant, requests=count, reveals=reveals)
-        for (day, caller, entry_point, tenant), (count, reveals) in sums.items()
-    ]
+    for row in stored.values_list(*_USAGE_KEY, *_USAGE_COUNTS):
+        key, earlier = row[: len(_USAGE_KEY)], row[len(_USAGE_KEY) :]
+        if key in sums:
+            sums[key] = [new + old for new, old in zip(sums[key], earlier, strict=True)]
+    names = _USAGE_KEY + _USAGE_COUNTS
+    return [Usage(**dict(zip(names, (*key, *counts), strict=True))) for key, counts in sums.items()]
+
+
+def _quarter_start(quarter: int) -> datetime:
+    return datetime.fromtimestamp(quarter * QUARTER_HOUR / 1e6, UTC)

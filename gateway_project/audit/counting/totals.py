@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import msgspec
 
@@ -17,9 +18,14 @@ Histogram = dict[int, int]
 class Facts(msgspec.Struct, array_like=True, gc=False):
     """The columns of a request that are counted."""
 
-    time: int
+    time: int  # In microseconds since 1970.
     rules: list[RuleHit]
+    restored: dict[str, int] | None
     id: int
+    key_id: int | None
+    model: str
+    prompt_tokens: int | None
+    completion_tokens: int | None
     tenant: str
     caller: str
     entry_point: str
@@ -33,6 +39,8 @@ class Facts(msgspec.Struct, array_like=True, gc=False):
 
 
 class Totals(msgspec.Struct):
+    """It is stored, so a new field needs a default."""
+
     requests: int = 0
     reveals: int = 0
     errors: dict[str, int] = {}
@@ -41,15 +49,25 @@ class Totals(msgspec.Struct):
     upstream: Histogram = {}
     total: Histogram = {}
     overhead: Histogram = {}
+    confirmed_reveals: int = 0  # The reveals whose rows say what was restored.
+    restored: dict[str, int] = {}  # By data class.
+    prompt_tokens: dict[tuple[str, str], int] = {}  # By caller and model.
+    completion_tokens: dict[tuple[str, str], int] = {}
 
     def count(self, request: Facts) -> None:
         self.requests += 1
         self.reveals += request.revealed
         if request.error:
-            self.errors[request.error] = self.errors.get(request.error, 0) + 1
+            _add(self.errors, request.error, 1)
         for hit in request.rules:
-            key = hit.data_class, hit.action
-            self.values[key] = self.values.get(key, 0) + hit.count
+            _add(self.values, (hit.data_class, hit.action), hit.count)
+        if request.restored:
+            self.confirmed_reveals += 1
+            for data_class, count in request.restored.items():
+                _add(self.restored, data_class, count)
+        if request.prompt_tokens or request.completion_tokens:
+            _add(self.prompt_tokens, (request.caller, request.model), request.prompt_tokens or 0)
+            _add(self.completion_tokens, (request.caller, request.model), request.completion_tokens or 0)
         if request.detection_ms:
             _observe(self.detection, request.detection_ms)
         if request.upstream_called:
@@ -58,12 +76,13 @@ class Totals(msgspec.Struct):
             _observe(self.overhead, request.total_ms - request.upstream_ms)
 
     def add(self, other: "Totals") -> None:
-        self.requests += other.requests
-        self.reveals += other.reveals
-        for name in ("errors", "values", "detection", "upstream", "total", "overhead"):
-            counts = getattr(self, name)
-            for key, count in getattr(other, name).items():
-                counts[key] = counts.get(key, 0) + count
+        for name in self.__struct_fields__:
+            ours, theirs = getattr(self, name), getattr(other, name)
+            if isinstance(ours, int):
+                setattr(self, name, ours + theirs)
+                continue
+            for key, count in theirs.items():
+                ours[key] = ours.get(key, 0) + count
 
 
 encode = msgspec.msgpack.Encoder().encode
@@ -88,5 +107,8 @@ def percentile(histogram: Histogram, percent: int) -> float | None:
 
 
 def _observe(histogram: Histogram, milliseconds: float) -> None:
-    bucket = round(math.log2(max(milliseconds, SMALLEST_MS)) * BUCKETS_PER_DOUBLING)
-    histogram[bucket] = histogram.get(bucket, 0) + 1
+    _add(histogram, round(math.log2(max(milliseconds, SMALLEST_MS)) * BUCKETS_PER_DOUBLING), 1)
+
+
+def _add(counts: dict[Any, int], key: object, count: int) -> None:
+    counts[key] = counts.get(key, 0) + count

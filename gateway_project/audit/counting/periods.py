@@ -30,8 +30,20 @@ class Period:
     end: datetime
 
     @property
+    def is_whole_days(self) -> bool:
+        return self.span == Summary.Span.DAY
+
+    @property
+    def first_day(self) -> date:
+        return timezone.localdate(self.starts[0])
+
+    @property
+    def last_day(self) -> date:
+        return timezone.localdate(self.end - timedelta(seconds=1))
+
+    @property
     def labels(self) -> list[str]:
-        pattern = "%H:%M" if self.span == Summary.Span.HOUR else "%m-%d"
+        pattern = "%m-%d" if self.is_whole_days else "%H:%M"
         return [timezone.localtime(start).strftime(pattern) for start in self.starts]
 
 

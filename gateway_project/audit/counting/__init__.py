@@ -1,0 +1,1 @@
+"""Hourly and daily counts of the requests, which the dashboard and the reveal register read."""

@@ -1,0 +1,1 @@
+"""Finds, writes and reads the rows of the audit quickly, on SQLite and on PostgreSQL."""

@@ -1,0 +1,82 @@
+"""The writer's connection to SQLite."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from gateway_project.audit.storage.statements import SQLITE
+from gateway_project.logs import log_event
+
+
+class DatabaseReplaced(Exception):
+    """The files that this process has open are no longer the database, so what it writes there is lost."""
+
+
+class SqliteConnection:
+    def __init__(self, path: str, seconds: float) -> None:
+        self._path = path
+        self._seconds = seconds
+        self._connection: sqlite3.Connection | None = None
+        self._inodes: dict[str, int | None] = {path: _inode(path)}
+        self._replaced = False
+
+    def commit(self, group: str, incidents: Sequence[tuple[str, str]]) -> None:
+        deadline = time.monotonic() + self._seconds
+        while True:
+            try:
+                self._write(self._connection or self._connect(), group, incidents)
+            except sqlite3.OperationalError as error:
+                if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                    raise
+            else:
+                # SQLite commits to a deleted file without complaint, so only a look afterwards can tell.
+                return self._check_files()
+
+    def close(self) -> None:
+        if self._connection is not None:
+            with suppress(DatabaseReplaced):
+                self._check_files()
+            self._connection.close()
+        self._connection = None
+        self._inodes.pop(f"{self._path}-wal", None)  # SQLite removes it with its last connection.
+
+    def _connect(self) -> sqlite3.Connection:
+        self._check_files()
+        # SQLite's own wait backs off to 100 ms between tries, so commit() repeats a short one instead.
+        connection = sqlite3.connect(self._path, timeout=0.003, isolation_level=None)
+        try:
+            connection.execute("PRAGMA synchronous = FULL")  # A committed row survives a power cut too.
+            connection.execute("SELECT 1 FROM audit_request LIMIT 1").fetchall()  # Opens the write-ahead log.
+        except sqlite3.Error:
+            connection.close()
+            raise
+        self._inodes[f"{self._path}-wal"] = _inode(f"{self._path}-wal")
+        self._connection = connection
+        return connection
+
+    @staticmethod
+    def _write(connection: sqlite3.Connection, group: str, incidents: Sequence[tuple[str, str]]) -> None:
+        if not incidents:
+            connection.execute(SQLITE.requests, [group])
+            return
+        connection.execute("BEGIN IMMEDIATE")
+        with connection:
+            connection.executemany(SQLITE.incident, incidents)
+            connection.execute(SQLITE.requests, [group])
+
+    def _check_files(self) -> None:
+        """It stays failed until a restart, as the worker's rules and keys still come from the old files."""
+        if not self._replaced and any(_inode(path) != inode for path, inode in self._inodes.items()):
+            self._replaced = True
+            log_event("audit_database_replaced", remedy="Restart the gateway.")
+        if self._replaced:
+            raise DatabaseReplaced
+
+
+def _inode(path: str) -> int | None:
+    try:
+        return os.stat(path).st_ino  # noqa: PTH116
+    except FileNotFoundError:
+        return None
