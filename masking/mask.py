@@ -2,22 +2,27 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 
 import msgspec
 
-from masking.errors import Blocked, BlockedFinding
-from masking.matching.findings import Candidate, Finding, source_spans
+from masking.errors import Blocked, BlockedFinding, ScanError
+from masking.matching.findings import Candidate
 from masking.matching.known import KnownValue, find_known
-from masking.matching.overlaps import covering, merge, resolve, unyielding
+from masking.matching.overlaps import covering, merge, resolve
+from masking.matching.placement import Placement, place, settle, unyielding
 from masking.matching.ruleset import Ruleset
-from masking.matching.spellings import Keys
-from masking.rule import CREDENTIAL, Action
-from masking.text.escapes import is_escaped
-from masking.text.view import SEPARATOR, View
+from masking.matching.spellings import sharing_keys
+from masking.rule import CREDENTIAL, Action, RuleSpec
+from masking.text.formats.json_text import JsonText, is_json, quote_for_number
+from masking.text.view import View
 from masking.vault import Vault
+
+# A placeholder is some 50 characters, so a one-digit known value could multiply a request.
+MAX_GROWTH = 4
+GROWTH_ALLOWANCE = 256 * 1024  # Characters, for a request of any size.
+_PLACEHOLDER_LENGTH = 50
 
 _REPLACE = Action.REPLACE  # Reading a member from an enum is slow.
 
@@ -27,7 +32,6 @@ class Masked(msgspec.Struct):
     vault: Vault
     hits: dict[str, int]  # By rule ID: values replaced.
     exposed: dict[str, int]  # By rule ID: values left in the text, because their class is not onboarded.
-    findings: list[list[Finding]]  # For each message: what was replaced.
 
     def __repr__(self) -> str:
         return "<Masked>"
@@ -40,15 +44,9 @@ def mask(
     known_values: Sequence[KnownValue] = (),
 ) -> Masked:
     """Each message is a sequence of text parts. A class that `actions` doesn't name is replaced."""
-    view = View(messages)
+    view = ruleset.view(messages)
     candidates = _values_or_refusal(ruleset, view)
-    known: list[Candidate] = []
-    if known_values:
-        listed = View([(entry.value,) for entry in known_values])
-        if secrets := ruleset.credentials(listed):
-            _refuse(listed, unyielding(listed.data, secrets, ruleset.values(listed)), len(messages))
-        known = resolve(view.data, find_known(view, listed, known_values))
-        _refuse(view, [candidate for candidate in known if candidate.rule.data_class == CREDENTIAL])
+    known, read_literally = _known(ruleset, view, messages, known_values) if known_values else ([], [])
 
     exposed: list[Candidate] = []
     blocked: list[Candidate] = []
@@ -61,11 +59,16 @@ def mask(
 
     findings = resolve(view.data, known + candidates)
     _refuse(view, [candidate for candidate in blocked if not _is_overruled(candidate, findings, known)])
+    placements = place(view, findings)
+    if read_literally or not view.document.is_verbatim:
+        placements = settle(read_literally + placements)
 
-    masked = _replace(view, findings)
+    masked = _replace(view, placements)
     if exposed:
-        visible = [c for c in resolve(view.data, exposed) if not covering(findings, c.start, c.end)]
-        masked.exposed = dict(Counter(candidate.rule.id for candidate in visible))
+        left = settle(place(view, resolve(view.data, exposed)))
+        masked.exposed = dict(
+            Counter(p.candidate.rule.id for p in left if not covering(placements, p.start, p.end))
+        )
     return masked
 
 
@@ -75,8 +78,35 @@ def _values_or_refusal(ruleset: Ruleset, view: View) -> list[Candidate]:
         _refuse(view, credentials)
     values = ruleset.values(view)
     if credentials:
-        _refuse(view, unyielding(view.data, credentials, values))
+        _refuse(view, unyielding(view, credentials, values))
     return values
+
+
+def _known(
+    ruleset: Ruleset, view: View, messages: Sequence[Sequence[str]], known_values: Sequence[KnownValue]
+) -> tuple[list[Candidate], list[Placement]]:
+    """The known values in the view, and those that only a literal reading shows."""
+    entries = [(entry.value,) for entry in known_values]
+    listed = ruleset.view(entries)
+    if secrets := ruleset.credentials(listed):
+        _refuse(listed, unyielding(listed, secrets, ruleset.values(listed)), len(messages))
+    known = _known_or_refusal(view, listed, known_values)
+    if view.is_literal and listed.is_literal:
+        return known, []
+    # What was read as an escape or a digit may be part of a name: CORP\tom, 王五一二三….
+    literal = View(messages, literal=True)
+    return known, place(literal, _known_or_refusal(literal, View(entries, literal=True), known_values))
+
+
+def _known_or_refusal(view: View, listed: View, known_values: Sequence[KnownValue]) -> list[Candidate]:
+    known = resolve(view.data, find_known(view, listed, known_values))
+    _refuse(view, [candidate for candidate in known if candidate.rule.data_class == CREDENTIAL])
+    if len(known) * _PLACEHOLDER_LENGTH > MAX_GROWTH * len(view.source) + GROWTH_ALLOWANCE:
+        raise ScanError(
+            f"The known values occur so often that their placeholders would make the request more than "
+            f"{MAX_GROWTH} times as long. Leave out very short ones, such as a single digit."
+        )
+    return known
 
 
 def _is_overruled(blocked: Candidate, findings: list[Candidate], known: list[Candidate]) -> bool:
@@ -91,34 +121,60 @@ def _refuse(view: View, candidates: list[Candidate], first_index: int = 0) -> No
     """Raises Blocked if there is any candidate. `first_index` is the number of the view's first message."""
     if not candidates:
         return
-    merged = sorted(merge(candidates), key=lambda candidate: -candidate.rule.priority)
-    findings = []
-    for candidate, (start, end) in zip(merged, source_spans(view, merged), strict=True):
-        index, offset = view.message_at(start)
-        findings.append(BlockedFinding(candidate.rule, first_index + index, start - offset, end - offset))
-    raise Blocked(findings)
+    findings: dict[tuple[int, int, int], BlockedFinding] = {}
+    for placement in sorted(settle(place(view, merge(candidates))), key=lambda p: -p.candidate.rule.priority):
+        index, start, end = span = view.document.caller_span(placement.start, placement.end)
+        findings.setdefault(span, BlockedFinding(placement.candidate.rule, first_index + index, start, end))
+    raise Blocked(list(findings.values()))
 
 
-def _replace(view: View, found: list[Candidate]) -> Masked:
-    masked = Masked([], Vault(), {}, {}, [])
-    data, hits, key, placeholder = view.data, masked.hits, Keys().key, masked.vault.placeholder
-    starts, ends = view.source_spans([c.start for c in found], [c.end for c in found])
-    remaining = zip(starts, ends, found, strict=True)
-    done = offset = 0
-    for message in view.messages:
+def _replace(view: View, placements: list[Placement]) -> Masked:
+    masked = Masked([], Vault(), {}, {})
+    hits, placeholder, keys = masked.hits, masked.vault.placeholder, sharing_keys(placements)
+    starts, done = [placement.start for placement in placements], 0
+    for message, offset in zip(view.document.sent, view.document.message_starts, strict=False):
+        count = bisect_left(starts, offset + len(message), done)
+        found = zip(placements[done:count], keys[done:count], strict=True)
         pieces: list[str] = []
-        findings, position, limit = [], 0, offset + len(message)
-        for start, end, candidate in islice(remaining, bisect_left(starts, limit) - done):
-            start, end, rule = start - offset, end - offset, candidate.rule
-            spelling, plain = message[start:end], data[candidate.start : candidate.end]
-            escaped = view.has_escapes and is_escaped(spelling)
-            pieces.append(message[position:start])
-            pieces.append(placeholder(rule.data_class, key(rule, plain), spelling, escaped))
-            findings.append(Finding(start, end, rule))
+        position = 0
+        slots = _json_slots if count > done and is_json(message) else _text_slots
+        for start, end, rule, key, value, quote in slots(message, offset, found):
+            pieces += message[position:start], quote, placeholder(rule.data_class, key, value), quote
             hits[rule.id] = hits.get(rule.id, 0) + 1
             position = end
         pieces.append(message[position:])
         masked.texts.append("".join(pieces))
-        masked.findings.append(findings)
-        done, offset = done + len(findings), limit + len(SEPARATOR)
+        done = count
     return masked
+
+
+# A span of the message, its rule, sharing key and value, and the quote that its placeholder needs.
+_Slot = tuple[int, int, RuleSpec, str, str, str]
+
+
+def _text_slots(message: str, offset: int, found: Iterable[tuple[Placement, str]]) -> Iterator[_Slot]:
+    has_json = '":' in message or ";:" in message
+    for placement, key in found:
+        start, end, value = placement.start - offset, placement.end - offset, placement.value
+        quote = quote_for_number(message, start, end) if has_json and value.isdigit() else ""
+        yield start, end, placement.candidate.rule, key, value, quote
+
+
+def _json_slots(message: str, offset: int, found: Iterable[tuple[Placement, str]]) -> Iterator[_Slot]:
+    """A message that is valid JSON stays so."""
+    document, reached = JsonText(message), 0
+    for start, end, rule, key, value, inner_quote in _text_slots(message, offset, found):
+        for slot in document.slots(max(start, reached), end) if end > reached else ():
+            reached = slot.end
+            if (slot.start, slot.end) == (start, end):
+                yield (
+                    start,
+                    end,
+                    rule,
+                    key,
+                    value,
+                    '"' if slot.is_bare else inner_quote * inner_quote.startswith("\\"),
+                )
+            else:
+                piece = document.value(slot)
+                yield slot.start, slot.end, rule, piece, piece, '"' * slot.is_bare

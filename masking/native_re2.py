@@ -18,7 +18,7 @@ ANYWHERE = _re2.RE2.Anchor.UNANCHORED
 AT_START = _re2.RE2.Anchor.ANCHOR_START
 WHOLE = _re2.RE2.Anchor.ANCHOR_BOTH
 
-_SET_MEMORY = 12 << 20  # A set keeps the states that texts have led to, and starts afresh at this size.
+_SET_MEMORY = 32 << 20  # A set keeps the states that texts have led to, and starts afresh at this size.
 
 
 def _options(longest: bool = False) -> Any:
@@ -42,6 +42,10 @@ class Expression:
         self.group_names = [
             name.decode() for name, _ in sorted(compiled.NamedCapturingGroups(), key=itemgetter(1))
         ]
+
+    def search(self, data: bytes, start: int = 0, end: int | None = None) -> tuple[int, int] | None:
+        span = self.match(ANYWHERE, data, start, len(data) if end is None else min(end, len(data)))[0]
+        return span if span[0] >= 0 else None
 
     def spans(self, data: bytes) -> Iterator[tuple[int, int]]:
         """The span of each match of a pattern that never matches empty text."""

@@ -5,6 +5,7 @@ from enum import StrEnum
 import msgspec
 
 CREDENTIAL = "CREDENTIAL"
+LINK = "LINK"
 
 
 class Action(StrEnum):

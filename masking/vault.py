@@ -6,31 +6,24 @@ from masking.placeholders import placeholder_for, random_ids
 
 
 class Vault:
-    __slots__ = ("__weakref__", "_escaped", "_ids", "_placeholders", "_values")
+    __slots__ = ("__weakref__", "_ids", "_placeholders", "_values")
 
     def __init__(self) -> None:
         self._placeholders: dict[tuple[str, str], str] = {}
         self._values: dict[str, str] = {}
-        self._escaped: set[str] = set()
         self._ids = random_ids()
 
-    def placeholder(self, data_class: str, key: str, spelling: str, escaped: bool = False) -> str:
-        """Spellings that share a key share a placeholder, which restores to the first unescaped one."""
+    def placeholder(self, data_class: str, key: str, spelling: str) -> str:
+        """Spellings that share a key share a placeholder, which restores to the first of them."""
         placeholder = self._placeholders.get((data_class, key))
         if placeholder is None:
             placeholder = self._placeholders[data_class, key] = placeholder_for(data_class, next(self._ids))
-            self._values[placeholder] = spelling
-            if escaped:
-                self._escaped.add(placeholder)
-        elif not escaped and placeholder in self._escaped:
-            self._escaped.remove(placeholder)
             self._values[placeholder] = spelling
         return placeholder
 
     def seal(self) -> None:
         """Frees what only masking needs."""
         self._placeholders.clear()
-        self._escaped.clear()
 
     def value(self, placeholder: str) -> str | None:
         return self._values.get(placeholder)

@@ -2,7 +2,7 @@
 
 from weakref import WeakValueDictionary
 
-from masking.detectors.registry import DETECTORS
+from masking.detectors.registry import DETECTORS, FIELDS
 from masking.errors import RuleError, ScanError
 from masking.matching.boundaries import BOUNDARIES
 from masking.matching.matchers import DetectorMatcher, Matcher, TermMatcher
@@ -25,14 +25,19 @@ def compile_rule(rule: RuleSpec) -> Matcher:
         try:
             _check(rule)
             _check_terms(rule)
-            kind = PatternMatcher if rule.pattern else TermMatcher if rule.terms else DetectorMatcher
-            matcher = _in_use[rule] = kind(rule)
+            matcher = _in_use[rule] = _kind(rule)(rule)
         except RuleError as error:
             raise RuleError(error.field, error.reason, error.message, rule.id) from None
         except (ScanError, UnicodeEncodeError):
             message = "The rule holds a broken character. Type its text again."
             raise RuleError("terms" if rule.terms else "pattern", "bad_pattern", message, rule.id) from None
     return matcher
+
+
+def _kind(rule: RuleSpec) -> type[Matcher]:
+    if rule.detector:
+        return Matcher if rule.detector == FIELDS else DetectorMatcher
+    return PatternMatcher if rule.pattern else TermMatcher
 
 
 def _check(rule: RuleSpec) -> None:
@@ -47,7 +52,8 @@ def _check(rule: RuleSpec) -> None:
             raise RuleError(field, "unknown_choice", f"Choose a {field} from: {', '.join(sorted(choices))}.")
     if not 0 <= rule.threshold <= 1:
         raise RuleError("threshold", "bad_threshold", "Give a threshold between 0 and 1.")
-    if (rule.needs_context or rule.needs_label or rule.context_waives_validator) and not rule.context_for:
+    needs_words = rule.needs_context or rule.needs_label or rule.context_waives_validator
+    if (needs_words or rule.detector == FIELDS) and not rule.context_for:
         raise RuleError(
             "context_for", "context_missing", "This rule relies on context words. Add at least one."
         )

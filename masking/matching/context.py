@@ -6,10 +6,12 @@ value further on. A word for reaches to the end of its clause, over a list, and 
 
 import re
 from collections.abc import Sequence
+from enum import Enum, auto
 from functools import lru_cache
 
 from masking.matching.patterns import compile_match
 from masking.native_re2 import ANYWHERE, AT_START, WHOLE, Match
+from masking.text.fields.headings import as_labels
 from masking.text.offsets import Span
 from masking.text.view import BARRIER, plain
 
@@ -62,8 +64,14 @@ def _phrase(word: bytes) -> str:
 
 def cue_trigger(words: Sequence[str]) -> str:
     """A plainer pattern that occurs wherever one of the words does."""
-    phrases = {_phrase(word) + _NUMBERED_START * word.endswith(b" #") for word in plain(words)}
-    return "(?i)" + "|".join(sorted(phrases))
+    return "(?i)" + "|".join(sorted(set(map(_trigger, plain(words)))))
+
+
+def _trigger(word: bytes) -> str:
+    phrase = _phrase(word)
+    if len(word) <= 3 and word.isalpha():  # Without an edge, `sin` occurs in almost any English text.
+        return rf"(?:^|[^a-z]){phrase}|(?-i:[a-z]{phrase[0].upper()}){phrase[1:]}"
+    return phrase + _NUMBERED_START * word.endswith(b" #")
 
 
 def _cue(words: Sequence[str]) -> str:
@@ -116,6 +124,14 @@ def _opposing(words: tuple[str, ...]) -> tuple[Match | None, Match | None]:
     return compile_match(f"(?i){cue}", "context_against"), compile_match(
         f"(?i)(?:{label})$", "context_against"
     )
+
+
+class Stance(Enum):
+    """What a key or a column heading says about a rule's candidates."""
+
+    SILENT = auto()
+    FOR = auto()
+    AGAINST = auto()
 
 
 class Context:
@@ -171,6 +187,26 @@ class Context:
             return False
         # The longer label wins: 身份证编号 is not just any 编号.
         return self._label_length(data, start) <= len(before) - label and not self._follows(data, end)
+
+    def stance(self, parent: bytes, heading: bytes, as_label: bool) -> Stance:
+        """A heading counts as if it stood before the value as its label."""
+        for label in as_labels(parent, heading):
+            text = label + b": 0"
+            start = len(text) - 1
+            if self.opposes(text, start, start + 1):
+                return Stance.AGAINST
+            if self.labels(text, start) or (not as_label and self.supports(text, start, start + 1)):
+                return Stance.FOR
+        return Stance.SILENT
+
+    def nearest_word(self, data: bytes, start: int, end: int, against: bool) -> str:
+        find = self._rival if against else self._cue
+        word, position = b"", max(start - REACH, 0)
+        while find and (span := find(ANYWHERE, data, position, min(end + REACH, len(data)))[0])[0] >= 0:
+            if word and span[0] >= start:
+                break
+            word, position = data[slice(*span)], span[1]
+        return word.decode(errors="ignore").strip("_")
 
     def _follows(self, data: bytes, end: int) -> bool:
         after = data[end : end + REACH]

@@ -5,8 +5,6 @@ from enum import StrEnum
 import msgspec
 
 from masking.rule import RuleSpec
-from masking.text.offsets import Span
-from masking.text.view import View
 
 
 class Reason(StrEnum):
@@ -21,6 +19,7 @@ class Reason(StrEnum):
     NO_CONTEXT = "no_context"
     CONTEXT_AGAINST = "context_against"
     EXCEPTION = "exception"
+    PUBLIC = "public"  # It is one of the company's public details.
     OVERLAP = "overlap"  # Another finding covers it.
 
 
@@ -35,10 +34,6 @@ class Candidate(msgspec.Struct, frozen=True, gc=False):
     rule: RuleSpec
     reason: Reason
 
-    def __getitem__(self, index: int) -> int:
-        """For rules.authoring.validation, until it calls Ruleset.find_credentials."""
-        return (self.start, self.end)[index]
-
 
 class Finding(msgspec.Struct, frozen=True, gc=False):
     start: int
@@ -51,12 +46,8 @@ class Verdict(msgspec.Struct, frozen=True, gc=False):
     end: int
     rule: RuleSpec
     reason: Reason
+    cue: str = ""  # The context word, key or heading that decided it, for or against.
 
     @property
     def kept(self) -> bool:
         return self.reason in KEPT
-
-
-def source_spans(view: View, candidates: list[Candidate]) -> list[Span]:
-    starts, ends = view.source_spans([c.start for c in candidates], [c.end for c in candidates])
-    return list(zip(starts, ends, strict=True))

@@ -8,11 +8,12 @@ from typing import Annotated
 import msgspec
 
 from masking.matching.findings import Candidate, Reason
+from masking.matching.handles import handles_of
 from masking.matching.occurrences import (
     DISTINCTIVE,
     HAS_DIGIT_OR_AT,
+    Occurrences,
     national_forms,
-    occurrences,
     same_words,
     stands_alone,
     widen,
@@ -50,34 +51,20 @@ def known_rule(data_class: str) -> RuleSpec:
     )
 
 
-def _known_in(view: View, known: Sequence[KnownValue], spellings: Sequence[bytes]) -> list[Candidate]:
+def find_known(view: View, listed: View, known: Sequence[KnownValue]) -> list[Candidate]:
+    """`listed` is the view of the known values themselves."""
     values: dict[bytes, RuleSpec] = {}
-    for entry, value in zip(known, spellings, strict=True):
+    for entry, value in zip(known, listed.forms(), strict=True):
         rule = known_rule(entry.type)
         national = national_forms(value) if entry.type == "PHONE" else ()
         dotted = [_NAME_DOT.sub(dot, value) for dot in _NAME_DOTS] if _NAME_DOT.search(value) else ()
         for spelling in (value, *national, *dotted):
             values.setdefault(spelling, rule)
     found = []
-    for start, end, value in occurrences(view, values):
+    for start, end, value in Occurrences(values).find(view.data):
         # A long number or an address is given away even by a longer string that holds it.
         anywhere = len(value) >= DISTINCTIVE and HAS_DIGIT_OR_AT(value)
         if same_words(value, view.data[start:end]) and (anywhere or stands_alone(view, start, end, "word")):
             found.append(Candidate(*widen(view.data, start, end, value), values[value], Reason.MATCHED))
-    return found
-
-
-def find_known(view: View, listed: View, known: Sequence[KnownValue]) -> list[Candidate]:
-    """`listed` is the view of the known values themselves."""
-    found = _known_in(view, known, listed.forms())
-    if view.is_literal and listed.is_literal:
-        return found
-    # What was read as an escape or a digit may be part of a name: C:\Users\tom, 王五一二三….
-    literal = View([(message,) for message in view.messages], literal=True)
-    more = _known_in(literal, known, View([(entry.value,) for entry in known], literal=True).forms())
-    spans = view.data_spans(*literal.source_spans([c.start for c in more], [c.end for c in more]))
-    return found + [
-        Candidate(start, end, c.rule, c.reason)
-        for (start, end), c in zip(spans, more, strict=True)
-        if start < end
-    ]
+    names = {value: rule for value, rule in values.items() if rule.data_class == "NAME"}
+    return found + handles_of(view, names)

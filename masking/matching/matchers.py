@@ -4,27 +4,33 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import accumulate, chain
 
-from masking.detectors.registry import load_detector
+import numpy as np
+
+from masking.detectors.registry import FIELDS, load_detector
 from masking.matching.boundaries import BOUNDARIES
-from masking.matching.context import Context
+from masking.matching.context import Context, Stance
 from masking.matching.findings import KEPT, Candidate, Reason
 from masking.matching.fragments import expand_fragments
 from masking.matching.literals import Literals, any_case
 from masking.matching.patterns import compile_match
 from masking.matching.validators import VALIDATORS
 from masking.native_re2 import WHOLE
-from masking.rule import RuleSpec
+from masking.rule import LINK, RuleSpec
+from masking.text.fields.layout import Field
 from masking.text.offsets import Span
 from masking.text.view import BARRIER, View, plain
 
 # Reading a member from an enum is slow, and these are on the path of every candidate.
 MATCHED, BOUNDARY, VALIDATOR = Reason.MATCHED, Reason.BOUNDARY, Reason.VALIDATOR
+_SILENT, _AGAINST = Stance.SILENT, Stance.AGAINST
 
+_SLACK = 3  # Bytes of a field beside its value, such as # or quotes.
 DIGITS = b"0123456789"
 _SPACE, _BARRIER = ord(" "), ord(BARRIER)
-_ONE_LINE = bytes.maketrans(b"\t\n", b"  ")
+_WHITE_SPACE = b" \t\r\n"
+_IS_SOLID = bytes(byte not in _WHITE_SPACE for byte in range(256))
 _WITHIN_MESSAGE = re.compile(rb"[^\s\xff](?:[^\xff]*[^\s\xff])?").finditer
 
 
@@ -37,6 +43,9 @@ class Scan:
     kept: list[Candidate] = field(default_factory=list)
     by_start: dict[int, Candidate] = field(default_factory=dict)
     by_end: dict[int, Candidate] = field(default_factory=dict)
+    stances: dict[tuple["Matcher", bytes, bytes], Stance] = field(
+        default_factory=dict
+    )  # By parent and heading.
 
 
 class Matcher:
@@ -44,7 +53,12 @@ class Matcher:
         self.rule = rule
         self._bad_start, self._bad_end = BOUNDARIES[rule.boundary]
         self._validator = VALIDATORS[rule.validator] if rule.validator else None
-        self._context = Context(rule.context_for, rule.context_against)
+        # The words of a rule that takes whole fields are headings, which FieldRules reads.
+        self._has_context = bool(rule.context_for or rule.context_against) and rule.detector != FIELDS
+        self._context = (
+            Context(rule.context_for, rule.context_against) if self._has_context else Context((), ())
+        )
+        self._finds_links = rule.data_class == LINK
         self._needs_cue = rule.needs_context or rule.needs_label
         self._exception = None
         if rule.exceptions:
@@ -59,7 +73,7 @@ class Matcher:
         view = scan.view
         for start, end in self._spans(view):
             starts_well = not self._bad_start(view.data, start) or self._may_touch(view, start)
-            reason = self._judge(view, start, end) if starts_well else BOUNDARY
+            reason = self._judge(scan, start, end) if starts_well else BOUNDARY
             if reason in KEPT:
                 scan.kept.append(Candidate(start, end, self.rule, reason))
             elif scan.dropped is not None:
@@ -74,46 +88,113 @@ class Matcher:
             view.data[start - 1] not in DIGITS and self._context.labels(view.data, start)
         )
 
-    def _judge(self, view: View, start: int, end: int, checked: Span | None = None) -> Reason:
-        data, rule = view.data, self.rule
+    def _judge(self, scan: Scan, start: int, end: int, checked: Span | None = None) -> Reason:
+        view, rule = scan.view, self.rule
+        data = view.link_data if self._finds_links else view.data
         if self._bad_end(data, end) and end not in view.edge_set:
             return BOUNDARY
         value = data[start:end]
         if self._exception and self._exception(WHOLE, value, 0, end - start)[0][0] == 0:
             return Reason.EXCEPTION
+        stance = self._stance_at(scan, start, end) if self._has_context and view.layout.fields else _SILENT
         reason = MATCHED
         if self._needs_cue:
-            context = self._context
-            if not (context.labels(data, start) if rule.needs_label else context.supports(data, start, end)):
+            if not self._is_cued(data, start, end, stance):
                 return Reason.NO_CONTEXT
             reason = Reason.CONTEXT
         if self._validator and not self._validator((data[slice(*checked)] if checked else value).decode()):
-            if not (rule.context_waives_validator and self._context.supports(data, start, end)):
+            if not (rule.context_waives_validator and self._is_cued(data, start, end, stance)):
                 return VALIDATOR
             reason = Reason.TYPO
+        if stance is _AGAINST or (
+            stance is _SILENT and rule.context_against and self._context.opposes(data, start, end)
+        ):
+            return Reason.CONTEXT_AGAINST
+        return reason
+
+    def _is_cued(self, data: bytes, start: int, end: int, stance: Stance) -> bool:
+        if stance is not _SILENT:
+            return stance is Stance.FOR
         return (
-            Reason.CONTEXT_AGAINST
-            if rule.context_against and self._context.opposes(data, start, end)
-            else reason
+            self._context.labels(data, start)
+            if self.rule.needs_label
+            else self._context.supports(data, start, end)
         )
+
+    def _stance_at(self, scan: Scan, start: int, end: int) -> Stance:
+        """What the key or the column heading over a candidate says."""
+        field = scan.view.layout.at(start)
+        if field is None:
+            return _SILENT
+        stance = self._stance(scan, field)
+        # As a label does, a heading speaks against the value itself, and not against a number in a remark.
+        if (stance is _AGAINST or self.rule.needs_label) and (start - field.start) + (
+            field.end - end
+        ) > _SLACK:
+            return _SILENT
+        return stance
+
+    def _stance(self, scan: Scan, field: Field) -> Stance:
+        key = self, field.parent, field.heading
+        if (stance := scan.stances.get(key)) is None:
+            stance = scan.stances[key] = self._context.stance(
+                field.parent, field.heading, self.rule.needs_label
+            )
+        return stance
+
+    def reject_value(self, value: bytes) -> Reason | None:
+        """Why the whole value of a field is not one of this rule's, if it isn't."""
+        if self._exception and self._exception(WHOLE, value, 0, len(value))[0][0] == 0:
+            return Reason.EXCEPTION
+        return VALIDATOR if self._validator and not self._validator(value.decode(errors="ignore")) else None
+
+    def deciding_word(self, view: View, candidate: Candidate) -> str:
+        """The context word, key or heading behind a candidate's reason, for an explanation."""
+        if candidate.reason not in (Reason.CONTEXT, Reason.TYPO, Reason.CONTEXT_AGAINST):
+            return ""
+        field = view.layout.at(candidate.start)
+        if field and (self.rule.detector or self._stance(Scan(view, None), field) is not _SILENT):
+            return field.heading.decode(errors="ignore")
+        against = candidate.reason is Reason.CONTEXT_AGAINST
+        return self._context.nearest_word(view.data, candidate.start, candidate.end, against)
 
 
 class TermMatcher(Matcher):
+    """A term's spaces may be repeated, be line breaks or be left out, and Chinese may be spaced anywhere."""
+
     def __init__(self, rule: RuleSpec) -> None:
         super().__init__(rule)
-        forms = {form.translate(_ONE_LINE) for form in plain(rule.terms) if form}
+        forms = {form for form in plain(rule.terms) if form}
         if rule.ignore_case:
             forms = {cased for form in forms for cased in any_case(form)}
+        self._gaps: dict[bytes, set[int]] = {}  # Only for terms of several words.
         # An automaton whose terms start with the same few bytes skips over most of a text.
-        by_initial = defaultdict(list)
+        by_initial = defaultdict(set)
         for form in forms:
-            by_initial[form[0]].append(form)
+            joined = form.translate(None, _WHITE_SPACE)
+            by_initial[joined[0]].add(joined)
+            if joined != form:
+                self._gaps.setdefault(joined, set()).update(_gaps(form))
         self._lexicon = Literals(chain.from_iterable(by_initial.values()))
 
     def _spans(self, view: View) -> Iterable[Span]:
-        data = view.data.translate(_ONE_LINE)
-        data = data.lower() if self.rule.ignore_case else data
-        return ((start, end) for _, start, end in self._lexicon.find(data))
+        data, offsets = view.data, None
+        joined = data.translate(None, _WHITE_SPACE)
+        for term, first, last in self._lexicon.find(joined.lower() if self.rule.ignore_case else joined):
+            if offsets is None:
+                offsets = np.frombuffer(data.translate(_IS_SOLID), np.bool_).nonzero()[0].data
+            start, end = offsets[first], offsets[last - 1] + 1
+            if end - start == last - first or self._is_spaced_as(term, data[start:end]):
+                yield start, end
+
+    def _is_spaced_as(self, term: bytes, found: bytes) -> bool:
+        own = self._gaps.get(term, ())
+        return all(gap in own or not term[gap - 1 : gap + 1].isascii() for gap in _gaps(found))
+
+
+def _gaps(words: bytes) -> Iterable[int]:
+    """Where the white space was, once it is taken out."""
+    return accumulate(map(len, words.split()[:-1]))
 
 
 class DetectorMatcher(Matcher):

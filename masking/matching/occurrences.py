@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import partial
 
 import numpy as np
 
 from masking.detectors.phones import split_phone
 from masking.matching.boundaries import BOUNDARIES
-from masking.matching.literals import MAY_HAVE_CASE, any_case, find_once
+from masking.matching.literals import MAY_HAVE_CASE, Literals, any_case, find_once
 from masking.text.view import BARRIER, View
 
 _SEPARATORS = b" \t\r\n-.,()"
@@ -19,17 +20,21 @@ _SPELLINGS = 16  # Values that differ only in their separators.
 HAS_DIGIT_OR_AT = re.compile(rb"[0-9@]").search
 
 
-def occurrences(view: View, values: Collection[bytes]) -> Iterator[tuple[int, int, bytes]]:
-    """Yields (start, end, value) for each place where the letters and digits of a value stand in order."""
-    forms = _forms(values)
-    if not forms:
-        return
-    data, offsets = view.data, None
-    for form, start, end in find_once(forms, data.translate(_LOWERED, _SEPARATORS)):
-        if offsets is None:
-            offsets = np.frombuffer(data.translate(_IS_KEPT), np.bool_).nonzero()[0].data
-        for value in forms[form]:
-            yield offsets[start], offsets[end - 1] + 1, value
+class Occurrences:
+    """Finds each place where the letters and digits of a value stand in order."""
+
+    def __init__(self, values: Collection[bytes], reusable: bool = False) -> None:
+        self._forms = _forms(values)
+        self._find = Literals(self._forms).find if reusable else partial(find_once, self._forms)
+
+    def find(self, data: bytes) -> Iterator[tuple[int, int, bytes]]:
+        """Yields (start, end, value)."""
+        forms, offsets = self._forms, None
+        for form, start, end in self._find(data.translate(_LOWERED, _SEPARATORS)) if forms else ():
+            if offsets is None:
+                offsets = np.frombuffer(data.translate(_IS_KEPT), np.bool_).nonzero()[0].data
+            for value in forms[form]:
+                yield offsets[start], offsets[end - 1] + 1, value
 
 
 def _forms(values: Collection[bytes]) -> dict[bytes, list[bytes]]:

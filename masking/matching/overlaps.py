@@ -1,16 +1,26 @@
 """Turns candidates into findings that don't overlap, and that leave no part of any candidate visible."""
 
-import string
 from bisect import bisect_right
 from operator import attrgetter
+from typing import Protocol, TypeVar
 
 from msgspec.structs import replace
 
 from masking.matching.findings import Candidate
 
 _PUNCTUATION = b" \t\r\n,;:-/+("
-_ASCII_PUNCTUATION = string.punctuation.encode()
 _END = attrgetter("end")
+
+
+class _HasSpan(Protocol):
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
+
+
+_Spanned = TypeVar("_Spanned", bound=_HasSpan)
 
 
 def _order(candidate: Candidate) -> int:
@@ -68,35 +78,20 @@ def merge(candidates: list[Candidate]) -> list[Candidate]:
     return merged
 
 
-def touching(findings: list[Candidate], start: int, end: int) -> Candidate | None:
+def touching(findings: list[_Spanned], start: int, end: int) -> _Spanned | None:
     """The first of the resolved `findings` that overlaps the span."""
     index = bisect_right(findings, start, key=_END)
     return findings[index] if index < len(findings) and findings[index].start < end else None
 
 
-def covering(findings: list[Candidate], start: int, end: int) -> Candidate | None:
+def all_touching(findings: list[Candidate], start: int, end: int) -> list[Candidate]:
+    first = last = bisect_right(findings, start, key=_END)
+    while last < len(findings) and findings[last].start < end:
+        last += 1
+    return findings[first:last]
+
+
+def covering(findings: list[_Spanned], start: int, end: int) -> _Spanned | None:
     """The one of the resolved `findings` that holds the whole span."""
     finding = touching(findings, start, end)
     return finding if finding and finding.start <= start and end <= finding.end else None
-
-
-def apart_from(findings: list[Candidate], candidates: list[Candidate]) -> list[Candidate]:
-    return [c for c in candidates if not touching(findings, c.start, c.end)] if findings else candidates
-
-
-def unyielding(data: bytes, credentials: list[Candidate], values: list[Candidate]) -> list[Candidate]:
-    """The credentials that refuse a request: all but those inside a value of a class that they yield to."""
-    covers = {
-        data_class: resolve(data, [value for value in values if value.rule.data_class == data_class])
-        for data_class in {name for credential in credentials for name in credential.rule.yields_to}
-    }
-    refusing = []
-    for credential in credentials:
-        secret = data[credential.start : credential.end]
-        start = credential.end - len(secret.lstrip(_ASCII_PUNCTUATION))
-        end = credential.start + len(secret.rstrip(_ASCII_PUNCTUATION))
-        if not (
-            start < end and any(covering(covers[name], start, end) for name in credential.rule.yields_to)
-        ):
-            refusing.append(credential)
-    return refusing

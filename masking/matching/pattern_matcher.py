@@ -5,13 +5,15 @@ from bisect import bisect_left, bisect_right
 from time import thread_time
 
 from masking.errors import ScanError
-from masking.matching.context import CueTrail, cue_trigger
+from masking.matching.context import CueTrail, Stance, cue_trigger
 from masking.matching.findings import KEPT, Candidate, Reason
 from masking.matching.fragments import expand_fragments
 from masking.matching.matchers import BOUNDARY, DIGITS, VALIDATOR, Matcher, Scan
 from masking.matching.patterns import Pattern
+from masking.matching.validators import JUDGE_WHOLE
 from masking.native_re2 import ANYWHERE, AT_START
 from masking.rule import CREDENTIAL, RuleSpec
+from masking.text.fields.layout import Bounds, Field
 from masking.text.offsets import Span
 from masking.text.view import BARRIER, View
 
@@ -32,19 +34,34 @@ class PatternMatcher(Matcher):
         super().__init__(rule)
         self._pattern = Pattern(expand_fragments(rule.pattern, rule.fragments), rule.ignore_case)
         # A credential's validator rejects a look-alike as a whole, and a piece of one would pass it.
-        self._judges_whole = rule.data_class == CREDENTIAL
+        self._judges_whole = rule.data_class == CREDENTIAL or rule.validator in JUDGE_WHOLE
         # A pattern that must occur in any text where the rule fires.
         self.trigger = cue_trigger(rule.context_for) if self._needs_cue else self._pattern.trigger
         self.trigger_needs_gap = self._pattern.trigger_needs_gap and not self._needs_cue
 
     def scan(self, scan: Scan) -> None:
-        view, match, value_groups = scan.view, self._pattern.match, self._pattern.value_groups
-        data, size = view.data, len(view.data)
+        view = scan.view
         # An explanation takes no shortcut, so that it can show every match that was dropped.
-        takes_shortcuts = scan.dropped is None
-        cues = CueTrail(self._context, data) if takes_shortcuts and self._needs_cue else None
-        whole_numbers = takes_shortcuts and self.rule.boundary != "none"
-        position, searches, deadline = 0, 0, 0.0
+        if scan.dropped is not None or not self._needs_cue:
+            self._search(scan, 0, len(view.data), None)
+            return
+        self._search(scan, 0, len(view.data), CueTrail(self._context, view.data))
+        for fields in view.layout.by_heading:
+            if self._stance(scan, fields[0]) is Stance.FOR:
+                for field in fields:
+                    if not self._has_found(scan, field):
+                        self._search(scan, field.start, field.end, None)
+
+    def _has_found(self, scan: Scan, field: Field) -> bool:
+        found = scan.by_start.get(field.start)
+        return found is not None and found.end == field.end and found.rule.data_class == self.rule.data_class
+
+    def _search(self, scan: Scan, position: int, size: int, cues: CueTrail | None) -> None:
+        view, match, value_groups = scan.view, self._pattern.match, self._pattern.value_groups
+        data = view.link_data if self._finds_links else view.data
+        whole_numbers = scan.dropped is None and self.rule.boundary != "none"
+        has_cells = view.layout.has_cells and self.rule.data_class != CREDENTIAL
+        searches, deadline = 0, 0.0
         while position < size:
             if not (searches := searches + 1) & 255:
                 deadline = self._check_time(deadline, size)
@@ -52,6 +69,9 @@ class PatternMatcher(Matcher):
             first, last = groups[0]
             if first < 0:
                 return
+            if has_cells:
+                groups = self._within_cell(view, data, groups)
+                first, last = groups[0]
             start, end = _group(groups, value_groups) if value_groups else (first, last)
             if start >= end or data[end - 1] == _NEWLINE or data[start] == _NEWLINE:
                 start, end = _inside_message(data, start, end)
@@ -67,6 +87,15 @@ class PatternMatcher(Matcher):
             else:
                 position = self._settle(scan, groups, start, end, cues)
 
+    def _within_cell(self, view: View, data: bytes, groups: list[Span]) -> list[Span]:
+        """A value ends with its cell, if the pattern also matches there."""
+        first, last = groups[0]
+        cell = view.layout.at(_group(groups, self._pattern.value_groups)[0])
+        if cell is None or last <= cell.end or cell.bounds is not Bounds.CELL:
+            return groups
+        shorter = self._pattern.match(AT_START, data, first, cell.end)
+        return shorter if shorter[0][0] >= 0 else groups
+
     def _settle(self, scan: Scan, groups: list[Span], start: int, end: int, cues: CueTrail | None) -> int:
         """Keeps or drops one match, and returns where the search goes on."""
         view, first = scan.view, groups[0][0]
@@ -78,9 +107,9 @@ class PatternMatcher(Matcher):
             position, reason = self._resume(view, first, start, end), BOUNDARY
         else:
             checked = self._pattern.checked_groups
-            reason = self._judge(view, start, end, _group(groups, checked) if checked else None)
+            reason = self._judge(scan, start, end, _group(groups, checked) if checked else None)
             if reason in _RETRIED and not self._judges_whole:
-                end, reason = self._shorten(view, first, start, end, reason)
+                end, reason = self._shorten(scan, first, start, end, reason)
             final = reason in _FINAL or (self._judges_whole and reason is not BOUNDARY and start == first)
             position = end if final else self._resume(view, first, start, end)
 
@@ -106,20 +135,21 @@ class PatternMatcher(Matcher):
         A looser rule must not stretch that value over the next number, or into the next text part.
         """
         view, twin = scan.view, scan.by_start.get(start)
-        if twin and self._needs_cue and twin.rule.data_class == self.rule.data_class:
+        if twin and self._needs_cue and self._is_twin(twin):
             return twin.end
         edges = view.edges
         for stop in (
             (end, *edges[bisect_right(edges, start) : bisect_left(edges, end)][:32]) if edges else (end,)
         ):
             twin = scan.by_end.get(stop)
-            if (
-                twin
-                and twin.rule.data_class == self.rule.data_class
-                and (twin.start <= start or twin.start in view.edge_set)
-            ):
+            if twin and self._is_twin(twin) and (twin.start <= start or twin.start in view.edge_set):
                 return stop
         return 0
+
+    def _is_twin(self, found: Candidate) -> bool:
+        """A credential that may yield must not stand in for one that refuses the request."""
+        rule = self.rule
+        return found.rule.data_class == rule.data_class and set(found.rule.yields_to) <= set(rule.yields_to)
 
     def _resume(self, view: View, first: int, start: int, end: int) -> int:
         """The next place inside a rejected match where a value could start."""
@@ -133,9 +163,10 @@ class PatternMatcher(Matcher):
                 position = min(position, view.edges[index])
         return position if end - position < _RETRY_BYTES else end - _RETRY_BYTES
 
-    def _shorten(self, view: View, first: int, start: int, end: int, reason: Reason) -> tuple[int, Reason]:
+    def _shorten(self, scan: Scan, first: int, start: int, end: int, reason: Reason) -> tuple[int, Reason]:
         """The longest end that passes, or else the longest that passes as a typo."""
-        data, pattern, best = view.data, self._pattern, (end, reason)
+        view, pattern, best = scan.view, self._pattern, (end, reason)
+        data = view.link_data if self._finds_links else view.data
         if not view.edges and data[start:end].isdigit():
             return best
         for _ in range(_SHORTER_TRIES):
@@ -149,7 +180,7 @@ class PatternMatcher(Matcher):
             if shorter_start != start or end <= start:
                 break
             checked = _group(spans, pattern.checked_groups) if pattern.checked_groups else None
-            reason = self._judge(view, start, end, checked)
+            reason = self._judge(scan, start, end, checked)
             if reason is Reason.TYPO:
                 best = best if best[1] is reason else (end, reason)
             elif reason in KEPT:

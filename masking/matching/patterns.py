@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from masking.errors import RuleError
 from masking.native_re2 import AT_START, Expression, Match
 from masking.text.characters import INVISIBLE, plain_code
-from masking.text.offsets import Span as Span
 
 _GROUP_NAME = re.compile(r"(?<!\\)\(\?P?<(\w+)>")
 _TRIGGER = "(?P<trigger>"

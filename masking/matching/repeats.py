@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from masking.detectors.registry import name_inside_word
 from masking.matching.findings import Candidate, Reason
 from masking.matching.matchers import MATCHED
-from masking.matching.occurrences import national_forms, occurrences, same_words, stands_alone, widen
+from masking.matching.occurrences import Occurrences, national_forms, same_words, stands_alone, widen
 from masking.rule import RuleSpec
 from masking.text.view import View
 
@@ -22,13 +22,13 @@ def find_repeats(view: View, candidates: Sequence[Candidate]) -> list[Candidate]
     reached: dict[bytes, int] = {}  # A value such as 1111 1111 overlaps itself.
     in_word: dict[bytes, bool] = {}
     found = []
-    for start, end, value in occurrences(view, values):
+    for start, end, value in Occurrences(values).find(data):
         if reached and start < reached.get(value, 0):
             continue
         for data_class, rule in values[value].items():
             if seen.get((end, data_class), end) <= start or not _is_repeat(view, start, end, value, rule):
                 continue
-            if not (rule.detector == "names" and _inside_word(data, start, end, in_word)):
+            if not (data_class == "NAME" and _inside_word(data, start, end, in_word)):
                 reached[value] = end
                 found.append(Candidate(*widen(data, start, end, value), rule, Reason.REPEATED))
     return found
@@ -45,7 +45,8 @@ def _values(data: bytes, candidates: Sequence[Candidate]) -> dict[bytes, dict[st
         if finds_its_own and candidate.reason is MATCHED:
             continue
         value = data[candidate.start : candidate.end]
-        if len(value) <= 4 and len(value.decode()) == 1:
+        # One character says too little, and so does the 12 in a column of flat numbers.
+        if len(value) <= 4 and (len(value.decode()) == 1 or (rule.detector and not value.isalpha())):
             continue
         if value in values:
             values[value].setdefault(data_class, rule)
@@ -69,6 +70,8 @@ def _is_repeat(view: View, start: int, end: int, value: bytes, rule: RuleSpec) -
     found = view.data[start:end]
     if rule.data_class == "IP":
         return found == value and stands_alone(view, start, end, "dotted")
+    if view.layout.has_cells and len(view.layout.touching(start, end)) > 1:
+        return False
     # The name Will is not the word will.
     if rule.detector and value.isalpha() and found not in (value, value.upper(), value.capitalize()):
         return False

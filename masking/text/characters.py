@@ -62,8 +62,12 @@ def plain_code(character: str) -> int:
     return ord(character) ^ int(_CHANGES[min(ord(character), len(_CHANGES) - 1)])
 
 
+def code_points(text: str) -> Codes:
+    return np.frombuffer(codecs.utf_32_le_encode(text)[0], np.uint32)
+
+
 def plain_codes(text: str) -> Codes:
-    codes = np.frombuffer(codecs.utf_32_le_encode(text)[0], np.uint32)
+    codes = code_points(text)
     plain: Codes = _CHANGES.take(codes, mode="clip")
     plain ^= codes
     return plain

@@ -1,54 +1,70 @@
 """The view that rules match on: all of a request's messages in plain form, with the way back.
 
+A Document takes the encodings off, and gives `View.source`. The view then folds single characters: wide and
+invisible ones, percent escapes and dictated digits. A value is restored from `source`.
+
 There are three kinds of offset. Source offsets count the characters of `View.source`, text offsets those of
 `View.text`, and rules work in the bytes of `View.data`. Each character of the view stands for one stretch of
 the source, and those stretches never overlap.
 """
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
 from masking.errors import ScanError
-from masking.text.characters import CONTINUED, INVISIBLE, Codes, compose, plain_codes, to_text
+from masking.text.characters import CONTINUED, INVISIBLE, Codes, code_points, compose, plain_codes, to_text
 from masking.text.dictation import join_digits
-from masking.text.escapes import unescape
-from masking.text.offsets import Span
+from masking.text.document import Document
+from masking.text.fields.layout import Layout
+from masking.text.offsets import Offsets, Span
+from masking.text.percent import fold_percent_escapes
+from masking.text.reading import without_nul
 
-Offsets = NDArray[np.intp]
+BARRIER = b"\xff"  # What the NUL of a separator is in `data`.
+_NO_LAYOUT = Layout()
+_CUT_PAIR = (
+    "The text holds half of a surrogate pair, such as \\ud83d. An emoji was probably cut in two when the "
+    "text was shortened. Shorten it by whole characters."
+)
 
-# Between messages. In `data` the NUL is a byte that UTF-8 never uses, so no pattern can match across it.
-SEPARATOR = "\n\0\n"
-BARRIER = b"\xff"
+
+def _byte_set(members: bytes) -> NDArray[np.bool_]:
+    return np.isin(np.arange(256), list(members))
+
+
+_TABLE_SIGNS = _byte_set(b',;|\t\n"')
+_ENDS_LINK = _byte_set(b" \t\r\n\"'<>`()[]{}|\\^,;" + bytes(range(0x80, 0xFF)))
 
 
 class View:
-    def __init__(self, messages: Sequence[Sequence[str]], literal: bool = False) -> None:
-        """A literal view leaves escapes and dictated digits as they stand."""
-        self.messages = list(map("".join, messages))
-        self.source = SEPARATOR.join([message.replace("\0", "\1") for message in self.messages])
+    def __init__(
+        self, messages: Sequence[Sequence[str]], literal: bool = False, keep_markup: bool = False
+    ) -> None:
+        """A literal view leaves backslashes, percent escapes and dictated digits as they stand."""
+        self.document = Document(list(map("".join, messages)), literal=literal, keep_markup=keep_markup)
+        self.source = self.document.text
+        self.layout = _NO_LAYOUT  # A ruleset finds it, since that takes the rules' words.
         try:
             codes = plain_codes(self.source)
         except UnicodeEncodeError:
             codes = None  # The error holds the text, so it must not become the context of ours.
         if codes is None:
-            raise ScanError("The text holds half of a surrogate pair.")
+            raise ScanError(_CUT_PAIR)
         self._starts: Offsets | None = None
         self._ends: Offsets | None = None
         self._characters: Offsets | None = None
 
-        self.has_escapes = not literal and unescape(self.source, codes)
-        if self.has_escapes or (len(codes) and codes[codes.argmax()] >= INVISIBLE):
+        self.has_percent_escapes = not literal and fold_percent_escapes(self.source, codes)
+        if self.has_percent_escapes or (len(codes) and codes[codes.argmax()] >= INVISIBLE):
             compose(codes)
             codes = self._compact(codes)
         self._spell(codes)
-        edges = _part_edges(messages) if max(map(len, messages), default=0) > 1 else []
+        edges = self.document.part_edges(messages) if max(map(len, messages), default=0) > 1 else []
         dictated = [] if literal else join_digits(self.data, codes)
-        self.is_literal = not (self.has_escapes or dictated)
+        self.is_literal = not (self.has_percent_escapes or self.document.has_backslash_escapes or dictated)
         if dictated:
             edges += (
                 dictated
@@ -102,43 +118,51 @@ class View:
             return starts, ends
         return self._starts[starts].tolist(), self._ends[np.array(ends) - 1].tolist()
 
-    def data_spans(self, starts: list[int], ends: list[int]) -> list[Span]:
-        """Converts spans of `source`, widened to whole characters of the view."""
-        if self._starts is not None and self._ends is not None:
-            starts = self._ends.searchsorted(starts, "right").tolist()
-            ends = self._starts.searchsorted(ends).tolist()
-        return self.byte_spans(list(zip(starts, ends, strict=True)))
+    def literal_signs(self) -> bytes:
+        """`data` with `_` for each sign of a table that was folded from another, such as a Chinese comma."""
+        return self._literal_signs
 
     @cached_property
-    def _message_starts(self) -> list[int]:
-        return list(accumulate((len(message) + len(SEPARATOR) for message in self.messages), initial=0))
+    def _literal_signs(self) -> bytes:
+        return self._without(_TABLE_SIGNS, escaped_only=False)
 
-    def message_at(self, offset: int) -> tuple[int, int]:
-        """The index and the start of the message that holds this offset of `source`."""
-        index = bisect_right(self._message_starts, offset) - 1
-        return index, self._message_starts[index]
+    @cached_property
+    def link_data(self) -> bytes:
+        """`data` with `_` for each percent escape that would seem to end a link, such as %20."""
+        return self._without(_ENDS_LINK, escaped_only=True) if self.has_percent_escapes else self.data
+
+    def _without(self, signs: NDArray[np.bool_], escaped_only: bool) -> bytes:
+        data = np.frombuffer(self.data, np.uint8)
+        places = np.flatnonzero(signs.take(data))
+        characters = places
+        if len(self.data) != len(self.text):
+            characters = self._character_starts().searchsorted(places, "right") - 1
+        written = code_points(self.source).take(
+            characters if self._starts is None else self._starts[characters]
+        )
+        copy = data.copy()
+        copy[places[written == ord("%") if escaped_only else written != data[places]]] = ord("_")
+        return copy.tobytes()
 
     def forms(self) -> list[bytes]:
         """The plain form of each message."""
-        return [form.strip() for form in self.data.split(BARRIER)]
+        return [form.strip() for form in self.data.split(BARRIER)[: len(self.document.sent)]]
 
     def __repr__(self) -> str:
         return "<View>"
-
-
-def _part_edges(messages: Sequence[Sequence[str]]) -> list[int]:
-    edges: list[int] = []
-    offset = 0
-    for parts in messages:
-        *inner, offset = accumulate(map(len, parts), initial=offset)
-        edges += inner[1:]
-        offset += len(SEPARATOR)
-    return edges
 
 
 def plain(values: Sequence[str]) -> list[bytes]:
     """Each value as it would stand in a view's data."""
     forms: list[bytes] = []
     for first in range(0, len(values), 2000):  # In batches, so that other threads get their turn.
-        forms += View([(value,) for value in values[first : first + 2000]]).forms()
+        batch = values[first : first + 2000]
+        read = View([(value,) for value in batch]).forms()
+        # A word such as `> 100` or `<b>` is not a quotation or HTML.
+        forms += [_folded(value) if ">" in value else form for value, form in zip(batch, read, strict=True)]
     return forms
+
+
+def _folded(value: str) -> bytes:
+    codes = plain_codes(without_nul(value))
+    return to_text(codes[codes < INVISIBLE]).encode().strip()

@@ -80,7 +80,7 @@ def test_a_name_spreads_but_not_into_words(monkeypatch):
 
     monkeypatch.setattr("masking.matching.matchers.load_detector", lambda name: first_word)
     names = Ruleset([rule(id="first-word", data_class="NAME", detector="names")])
-    assert shown("Will, WILL will Willow", ruleset=names) == "<NAME1>, <NAME1> will Willow"
+    assert shown("Will, WILL will Willow", ruleset=names) == "<NAME1>, <NAME2> will Willow"
     assert shown("高,高度重视", ruleset=names) == "<NAME1>,高度重视"
     assert shown("高峰,给高峰打电话，避开高峰期", ruleset=names) == "<NAME1>,给<NAME1>打电话，避开高峰期"
 
@@ -150,7 +150,7 @@ FILLER = st.text("㈱😀…，。 \n\0\u200b%\\&中一é", max_size=6).map("；
 def test_values_are_hidden_and_restored_exactly(messages):
     masked = mask(pattern_rules(), messages)
     assert restored(masked) == ["".join(parts) for parts in messages]
-    assert [len(findings) for findings in masked.findings] == [len(parts) for parts in messages]
+    assert [text.count("[[GW_") for text in masked.texts] == [len(parts) for parts in messages]
 
 
 def test_a_refusal_places_each_credential_with_the_most_specific_first():

@@ -6,12 +6,9 @@ import pytest
 from masking.vault import Vault
 
 
-def test_a_placeholder_restores_to_the_first_spelling_that_is_not_escaped():
+def test_a_placeholder_restores_to_the_first_spelling():
     vault = Vault()
-    first = vault.placeholder("EMAIL", "key", "li%40example.com", escaped=True)
-    assert vault.value(first) == "li%40example.com"
-
-    assert vault.placeholder("EMAIL", "key", "Li@example.com") == first
+    first = vault.placeholder("EMAIL", "key", "Li@example.com")
     assert vault.placeholder("EMAIL", "key", "li@example.com") == first
     assert vault.value(first) == "Li@example.com"
 

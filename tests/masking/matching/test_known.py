@@ -12,14 +12,15 @@ from tests.masking.engine import pattern_rules, restored, rule, shown
 @pytest.mark.parametrize(
     ("kind", "value", "text", "expected"),
     [
-        ("NAME", "Li Wei", "LI WEI, li\nwei, Li Weiss", "<NAME1>, <NAME1>, Li Weiss"),
-        ("NAME", " Ann ", "Ann's annual plan, an n, ann88", "<NAME1>'s annual plan, an n, <NAME1>88"),
+        ("NAME", "Li Wei", "LI WEI, li\nwei, Li Weiss", "<NAME1>, <NAME2>, Li Weiss"),
+        ("NAME", " Ann ", "Ann's annual plan, an n, ann88", "<NAME1>'s annual plan, an n, <NAME2>"),
         ("NAME", "José", "JOSÉ and Josét", "<NAME1> and Josét"),
         ("NAME", "Jose\u0301", "José", "<NAME1>"),
         ("NAME", "张三", "给张三打电话 %E5%BC%A0%E4%B8%89", "给<NAME1>打电话 <NAME1>"),
         ("NAME", "王五", "王五一二三四五六七", "<NAME1>一二三四五六七"),
         ("NAME", "阿依古丽·买买提", "阿依古丽•买买提，阿依古丽 买买提", "<NAME1>，<NAME2>"),
-        ("NAME", "tom", r"C:\Users\tom\a.txt", r"C:\Users<NAME1>\a.txt"),
+        ("NAME", "tom", r"C:\Users\tom\a.txt", r"C:\Users\<NAME1>\a.txt"),
+        ("NAME", "tom", r"CORP\tom", r"CORP\<NAME1>"),
         ("NAME", "a.*", "abc a.*", "abc <NAME1>"),
         ("PHONE", "+86 10 6555 0123", "订单号 01065550123", "订单号 <PHONE1>"),
         ("PHONE", "(415) 555-0132", "Order ID: (415) 555-0132", "Order ID: <PHONE1>"),

@@ -52,7 +52,6 @@ def test_each_character_maps_to_its_own_stretch_of_the_source(messages):
     assert set(view.edges) <= set(offsets)
     assert all(0 <= start < end <= len(view.source) for start, end in stretches)
     assert all(end <= start for (_, end), (start, _) in pairwise(stretches))
-    assert view.data_spans(starts, ends) == list(pairwise(offsets))
     for character, (start, end) in zip(view.text, stretches, strict=True):
         stretch = view.source[start:end]
         # A dictated digit, or an escaped letter, reads differently on its own.

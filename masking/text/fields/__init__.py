@@ -1,0 +1,1 @@
+"""Finds the values that a key or a column heading names."""

@@ -1,0 +1,56 @@
+"""Where the fields of a view are. Offsets count its bytes."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from enum import Enum, auto
+from functools import cached_property
+
+import msgspec
+
+
+class Bounds(Enum):
+    """What tells where a field's value ends."""
+
+    CELL = auto()  # A table's delimiter.
+    SYNTAX = auto()  # Quotes, tags or the signs of a form.
+    PROSE = auto()  # Only a guess: the value follows a label in running text.
+
+
+class Field(msgspec.Struct, frozen=True, gc=False):
+    start: int
+    end: int
+    heading: bytes  # The key, label or column heading, as it is written.
+    bounds: Bounds
+    record: int  # The same for the fields of one table, one object or one form.
+    parent: bytes = b""  # The key of the object that holds it.
+
+    def __repr__(self) -> str:
+        return "<Field>"
+
+
+class Layout:
+    def __init__(self, fields: Sequence[Field] = ()) -> None:
+        """The fields are in order, and don't overlap."""
+        self.fields = fields
+        self.has_cells = any(field.bounds is Bounds.CELL for field in fields)
+        self._ends = [field.end for field in fields]
+
+    @cached_property
+    def by_heading(self) -> list[list[Field]]:
+        groups: defaultdict[tuple[bytes, bytes], list[Field]] = defaultdict(list)
+        for field in self.fields:
+            groups[field.parent, field.heading].append(field)
+        return list(groups.values())
+
+    def at(self, position: int) -> Field | None:
+        index = bisect_right(self._ends, position)
+        if index < len(self._ends) and (field := self.fields[index]).start <= position:
+            return field
+        return None
+
+    def touching(self, start: int, end: int) -> Sequence[Field]:
+        first = last = bisect_right(self._ends, start)
+        while last < len(self._ends) and self.fields[last].start < end:
+            last += 1
+        return self.fields[first:last]

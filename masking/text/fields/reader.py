@@ -1,0 +1,45 @@
+"""Finds the fields of a view whose keys or headings mean something to a set of rules."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from masking.text.fields.headings import heading_pattern
+from masking.text.fields.keys import KeyReader
+from masking.text.fields.layout import Field, Layout
+from masking.text.fields.tables import TableReader
+
+_HAS_KEY = re.compile(rb"[:=>]").search
+
+
+class LayoutReader:
+    def __init__(self, headings: frozenset[bytes], cues: frozenset[bytes]) -> None:
+        """`headings` are those of the rules that take whole fields, and `cues` every other context word."""
+        all_words = heading_pattern(headings | cues)
+        self._tables = TableReader(all_words, heading_pattern(headings))
+        self._keys = KeyReader(heading_pattern(headings), all_words)
+
+    def read(self, data: bytes, literal_signs: Callable[[], bytes]) -> Layout:
+        fields: list[Field] = []
+        position = 0
+        for (start, end), cells in self._tables.read(data, literal_signs):
+            fields += self._keys.read(data, position, start, literal_signs)
+            fields += self._with_inner_keys(data, cells, literal_signs)
+            position = end
+        fields += self._keys.read(data, position, len(data), literal_signs)
+        return Layout(fields)
+
+    def _with_inner_keys(
+        self, data: bytes, cells: list[Field], literal_signs: Callable[[], bytes]
+    ) -> list[Field]:
+        """A cell that holds JSON or labelled values gives way to them."""
+        fields: list[Field] = []
+        for cell in cells:
+            has_keys = cell.end - cell.start > 8 and _HAS_KEY(data, cell.start, cell.end)
+            inner = list(self._keys.read(data, cell.start, cell.end, literal_signs)) if has_keys else None
+            fields += inner or (cell,)
+        return fields
+
+
+# A new release seldom changes the words, and the automata behind them are slow to warm.
+layout_reader = lru_cache(maxsize=4)(LayoutReader)

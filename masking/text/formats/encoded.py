@@ -1,0 +1,75 @@
+"""Encoded data outside a mail's text parts: files are cut out, and base64 and forms are read."""
+
+import re
+
+from masking.native_re2 import Expression
+from masking.text.formats.escapes import read_form_escapes
+from masking.text.formats.mime import BASE64_LINES, ENCODING_SIGN, decode_base64, find_parts
+from masking.text.offsets import Span
+from masking.text.reading import Edit, Reading, without_nul
+
+FILE_MARK = "\ufdd0"  # Stands for a file. Unicode keeps this code point for a program's own use.
+
+# How PNG, JPEG, GIF, PDF, ZIP, WebP, WAV, old Office, gzip and MP3 files begin in base64.
+_SIGNATURE = r"iVBORw0KGg|/9j/[24]|R0lGOD[dl]|JVBERi0|UEsDB|UklGR|0M8R4KGx|H4sI[AC]|SUQz[AB]"
+FILE_SIGN = rf"{ENCODING_SIGN}|(?i:;base64,)|{_SIGNATURE}|begin [0-7]{{3}} "
+_FILE = re.compile(
+    rf"(?i:data:(?P<type>[\w.+/-]{{0,100}}+)(?:;[\w.=-]{{1,60}}+){{0,4}}?;base64,)\s?"
+    rf"(?P<data>{BASE64_LINES}(?:(?:%2[BbFf]|%3[Dd]|%0[AaDd])[A-Za-z0-9+/]*+)*+)"
+    rf"|(?<![A-Za-z0-9+/])(?={_SIGNATURE})(?=[A-Za-z0-9+/_-]{{48}}){BASE64_LINES}[\w-]*+={{0,2}}+"
+    r"|begin [0-7]{3} [^\n\0]{1,200}\n(?:[ -`]{1,62}\r?\n)++end\b"  # uuencode.
+)
+
+_DIGIT = r"[A-Za-z0-9+/_-]"
+# Encoded text mixes both letter cases, which paths, hex IDs and numbers seldom do.
+BASE64_SIGN = rf"[a-z0-9]{_DIGIT}?[A-Z]{_DIGIT}{{8}}"
+_BASE64 = Expression(rf"(?:{_DIGIT}{{40,}}\r?\n[ \t]*)+{_DIGIT}+={{0,2}}|{_DIGIT}{{14,}}={{0,2}}")
+_URL_SAFE = str.maketrans("-_", "+/")
+_LONE_WORD = re.compile(r"\s+\S*\Z")
+
+# A value whose spaces are plus signs, or that holds JSON or HTML. An encoder leaves no @ or / as it is.
+_FORM_TEXT = r"[\w.~*%+-]*"
+FORM_SIGN = rf"={_FORM_TEXT}(?:[\w.]\+[\w%]|%(?:2[026]|3[Cc]|5[Cc]|2[Cc]\+))"
+_FORM_FIELD = Expression(rf"[\w.%\[\]-]+{FORM_SIGN}{_FORM_TEXT}[@/=]?")
+
+
+def cut_files(reading: Reading) -> Reading:
+    """Run it after the mail's text parts have been decoded: any part that is still encoded is a file."""
+    bodies = [part.body for part in find_parts(reading.text)]
+    reading = reading.edit((*body, FILE_MARK) for body in bodies if reading.text[body[0]] != FILE_MARK)
+    return reading.edit(
+        (*match.span(), FILE_MARK) for match in _FILE.finditer(reading.text) if _is_file(match)
+    )
+
+
+def _is_file(match: re.Match[str]) -> bool:
+    declared_text = match["data"] and match["type"].lower().startswith(("text/", "application/json"))
+    return not declared_text or decode_base64(match["data"]) is None
+
+
+def find_files(text: str, threshold: float) -> list[Span]:
+    """The detector that a rule names as `files`."""
+    return [match.span() for match in re.finditer(FILE_MARK, text)] if FILE_MARK in text else []
+
+
+def base64_texts(reading: Reading) -> Reading | None:
+    """What the runs of base64 say, where that is text. A value in one hides the whole run."""
+    edits: list[Edit] = []
+    for start, end in _BASE64.spans(reading.ascii):
+        run = reading.text[start:end]
+        if run.islower() or run.isupper() or run.isdigit():
+            continue
+        if "\n" in run and not run.endswith("=") and len("".join(run.split())) % 4:
+            run = _LONE_WORD.sub("", run)  # The first word of the line after it.
+        decoded = decode_base64(run.translate(_URL_SAFE))
+        if decoded is not None:
+            edits.append((start, start + len(run), without_nul(decoded)))
+    return reading.excerpts(edits) if edits else None
+
+
+def form_fields(reading: Reading) -> Reading | None:
+    """The fields of a form or a query that read differently once they are decoded."""
+    spans = [
+        (start, end) for start, end in _FORM_FIELD.spans(reading.ascii) if reading.text[end - 1] not in "@/="
+    ]
+    return read_form_escapes(reading.copies(spans)) if spans else None

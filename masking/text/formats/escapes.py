@@ -1,0 +1,86 @@
+"""Reads the escapes of JSON, YAML, HTML, forms and quoted-printable text, one layer at a time."""
+
+import binascii
+import html
+import re
+from urllib.parse import unquote_plus
+
+from masking.text.reading import Reading
+
+_HEX = "[0-9a-fA-F]"
+_NOT_SURROGATE = rf"u(?![dD][89a-fA-F]){_HEX}{{4}}"
+_BYTE_TAIL = rf"\\x[89abAB]{_HEX}"
+_FOLDER = r"[\w.$-]++(?: (?:[A-Z(]|and )[\w)]*+){0,3}"
+_BACKSLASH = re.compile(
+    r"(\\(?:"
+    rf"{_NOT_SURROGATE}(?:\\{_NOT_SURROGATE})*+"
+    rf"|u[dD][89abAB]{_HEX}{{2}}\\u[dD][c-fC-F]{_HEX}{{2}}|u{_HEX}{{4}}"  # An emoji, or half of one.
+    rf"|x[cdCD]{_HEX}{_BYTE_TAIL}|x[eE]{_HEX}(?:{_BYTE_TAIL}){{2}}|x[2-7a-fA-F]{_HEX}"
+    r"""|[nrt/"'@_\\]"""
+    r"|\r?\n +(?:\\(?= ))?"  # YAML goes on in the next line.
+    rf"|(?=[A-Za-z]){_FOLDER}(?:\\{_FOLDER})++"  # After a folder such as \Users, \tom is another folder.
+    r"))"
+)
+_HAS_BACKSLASH_ESCAPE = re.compile(r"""\\(?:[nrtux/"'@_]|\r?\n )""").search
+_SIGNS = {"n": "\n", "r": "\r", "t": "\t", "\r": "", "\n": ""} | {sign: sign for sign in "/\"'@_\\"}
+_CODE_POINTS = re.compile(rf"(?:\\u{_HEX}{{4}})+").fullmatch
+_BYTES = re.compile(rf"(?:\\x{_HEX}{{2}})+").fullmatch
+
+_ENTITY = re.compile(rf"(&(?:(?:amp;)++|#[0-9]{{1,7}};|#[xX]{_HEX}{{1,6}};|[A-Za-z][A-Za-z0-9]{{1,13}};))")
+
+_SOFT_BREAK = r"=\r?\n(?:>+ ?)*"
+_QUOTED_TAIL = rf"(?:{_SOFT_BREAK})?=[89AB][0-9A-F]"
+_QUOTED_CHARACTER = (
+    rf"[CD][0-9A-F]{_QUOTED_TAIL}|E[0-9A-F](?:{_QUOTED_TAIL}){{2}}|F[0-4](?:{_QUOTED_TAIL}){{3}}"
+)
+_IS_QUOTED_PRINTABLE = re.compile(rf"=(?:3D|20\r?\n|{_QUOTED_CHARACTER})").search
+_QUOTED_PRINTABLE = re.compile(
+    rf"(=(?:{_QUOTED_CHARACTER}|3D|(?:20|09)(?![0-9])|0D(?==0A)|(?<==0D=)0A|\r?\n(?!\0)))"
+)
+_DROP_SOFT_BREAKS = re.compile(_SOFT_BREAK).sub
+
+_FORM_TAIL = rf"%[89abAB]{_HEX}"
+_FORM_ESCAPE = re.compile(rf"(\+|%[cdCD]{_HEX}{_FORM_TAIL}|%[eE]{_HEX}(?:{_FORM_TAIL}){{2}}|%[0-7]{_HEX})")
+
+
+def read_backslashes(reading: Reading) -> Reading:
+    if "\\" not in reading.text or not _HAS_BACKSLASH_ESCAPE(reading.text):
+        return reading
+    return reading.substitute(_BACKSLASH, _backslash_meaning, even=True)
+
+
+def _backslash_meaning(escape: str) -> str:
+    if escape[1] in _SIGNS:
+        return _SIGNS[escape[1]]
+    if _CODE_POINTS(escape):
+        return bytes.fromhex(escape.replace("\\u", "")).decode("utf-16-be", "replace")
+    if _BYTES(escape):
+        encoded = bytes.fromhex(escape.replace("\\x", ""))
+        return encoded.decode("latin-1") if len(encoded) == 1 else encoded.decode(errors="replace")[0]
+    return escape
+
+
+def read_entities(reading: Reading) -> Reading:
+    return reading.substitute(_ENTITY, _entity_meaning) if "&" in reading.text else reading
+
+
+def _entity_meaning(entity: str) -> str:
+    character = "&" if entity.startswith("&amp;") else html.unescape(entity)
+    if len(character) == 1:
+        return " " if character == "\xa0" else character
+    return entity
+
+
+def read_quoted_printable(reading: Reading) -> Reading:
+    """For a piece of a mail that was pasted without the header that names its encoding."""
+    if "=" not in reading.text or not _IS_QUOTED_PRINTABLE(reading.text):
+        return reading
+    return reading.substitute(_QUOTED_PRINTABLE, _quoted_meaning)
+
+
+def _quoted_meaning(escape: str) -> str:
+    return binascii.a2b_qp(_DROP_SOFT_BREAKS("", escape)).decode(errors="replace")
+
+
+def read_form_escapes(reading: Reading) -> Reading:
+    return reading.substitute(_FORM_ESCAPE, unquote_plus)

@@ -1,0 +1,163 @@
+"""Decodes the headers and text parts of mail source. The model reads them decoded too.
+
+A placeholder can't stand inside base64, and what goes out decoded is exactly what was scanned.
+"""
+
+import binascii
+import html
+import json
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+from urllib.parse import unquote_to_bytes
+
+from masking.text.formats import charsets
+from masking.text.formats.escapes import read_backslashes, read_entities
+from masking.text.formats.json_text import is_json
+from masking.text.formats.mime import ENCODING_SIGN, LINE_BREAK, Part, decode_base64, find_parts
+from masking.text.offsets import as_offsets
+from masking.text.reading import Edit, Reading, until_plain
+
+_EQUALS = r"(?:=|\\u003[dD])"  # Some JSON encoders escape it.
+MAIL_SIGN = rf"{ENCODING_SIGN}|\?[BbQq]\?|\*{_EQUALS}[\w-]+(?:'|&#|\\)|\*0{_EQUALS}|(?:\x1b|u001[bB])\$B"
+
+_GAP = r"(?:[ \t]|\r?\n[> \t]*[ \t])*+"
+_WORD = re.compile(r"=\?([\w.:*-]{1,40})\?([BbQq])\?([!->@-~ ]{0,2000}+)\?=")  # RFC 2047.
+_SECTION = re.compile(r"""\*\d{0,3}\*?=(?:"([^"\n]*+)"|([^\s;"]++))""")  # RFC 2231.
+_CHARSET_AND_VALUE = re.compile(r"(?:([\w-]*)'[\w-]*')?(.*)")
+_HEADER_TEXT = re.compile(
+    rf"(?P<words>{_WORD.pattern}(?:{_GAP}{_WORD.pattern})*+)"
+    rf"|(?P<parameter>(?<=name)(?=\*0|\*=[\w-]++'){_SECTION.pattern}(?:;{_GAP}(?:file)?name(?=\*[1-9]){_SECTION.pattern})*+)"
+    r"|(?P<japanese>\x1b\$B[!-~]++\x1b\([BJ])"  # ISO-2022-JP travels as it is.
+)
+_SOFT_BREAK = r"=[ \t]*+(?:\r?\n|<br ?/?>(?:\r?\n)?)"
+# No encoder escapes a lone letter, digit or control character: `phone=4155550132` follows the mail.
+_ESCAPE = r"=(?:0[9ACD]|1B(?=[$(])|2[0-9A-F]|3[A-F]|40|5[B-F]|60|7[B-F]|[89A-F][0-9A-F]|46(?=rom))"
+_ESCAPED_RUN = r"(?:=[0-9A-F]{2}){2,}+"
+_SECOND_BYTE = r"(?:(?<==[89A-F][0-9A-F])(?:{soft_break})?[0-9@-~])?"  # GBK and Big5 may leave it unescaped.
+
+
+class _Wrapping(NamedTuple):
+    """How the mail is written into the message. Decoded text is written back in the same way."""
+
+    line_break: str = "\n"
+    json_depth: int = 0
+
+    def wrap(self, text: str) -> str:
+        if self.line_break.startswith("<"):
+            text = html.escape(text, quote=False)
+        if self.line_break != "\n":
+            text = text.replace("\r\n", "\n").replace("\n", self.line_break)
+        for _ in range(self.json_depth):
+            text = json.dumps(text, ensure_ascii=False)[1:-1]
+        return text
+
+
+def decode_mail(reading: Reading) -> Reading:
+    return until_plain(reading, _decode_outermost)
+
+
+def _decode_outermost(reading: Reading) -> Reading:
+    # The mail may sit in JSON or HTML. It is found without their escapes, and changed where it stands.
+    bare = until_plain(Reading(reading.text), lambda inner: read_entities(read_backslashes(inner)))
+    least_depth = int(is_json(reading.text))
+    edits: list[Edit] = []
+    position = 0
+    for part in find_parts(bare.text):
+        wrapping = _wrapping(reading.text, bare, part, least_depth)
+        edits += _headers(bare.text, position, part.encoding_span[0], wrapping)
+        body = list(_body(bare.text, _within_string(reading.text, bare, part, wrapping), wrapping))
+        if body or (part.encoding == "quoted-printable" and part.may_be_text):
+            edits.append((*part.encoding_span, "8bit"))
+        edits += _headers(bare.text, part.encoding_span[1], part.body[0], wrapping)
+        edits += body
+        position = body[-1][1] if body else part.body[0]
+    edits += _headers(bare.text, position, len(bare.text), _Wrapping(json_depth=least_depth))
+    if edits and bare.origin:
+        starts, ends, texts = zip(*edits, strict=True)
+        first, last = bare.origin.back(as_offsets(starts), as_offsets(ends))
+        edits = list(zip(first.tolist(), last.tolist(), texts, strict=True))
+    return reading.edit(edits)
+
+
+def _wrapping(message: str, bare: Reading, part: Part, least_depth: int) -> _Wrapping:
+    """The line break after the part's header shows it."""
+    line_break = LINE_BREAK.search(bare.text, part.encoding_span[1])
+    if line_break is None:
+        return _Wrapping(json_depth=least_depth)
+    spelled = line_break[0]
+    if bare.origin:
+        last = as_offsets([line_break.end()])
+        (start,), (end,) = bare.origin.back(last - 1, last)
+        spelled = message[start:end]
+    depth = max(spelled.count("\\").bit_length(), least_depth)
+    return _Wrapping(("<br>" if line_break[0].startswith("<") else "\n") + part.margin, depth)
+
+
+def _within_string(message: str, bare: Reading, part: Part, wrapping: _Wrapping) -> Part:
+    """A mail in a JSON string ends with that string."""
+    if not (wrapping.json_depth and bare.origin):
+        return part
+    start, end = part.body
+    (first,), (last,) = bare.origin.back(as_offsets([start]), as_offsets([end]))
+    fewer_backslashes = 2 ** (wrapping.json_depth - 1) - 1
+    closing = re.compile(rf'(?<!\\)\\{{0,{fewer_backslashes}}}"').search(message, first, last)
+    return (
+        part._replace(body=(start, int(bare.origin.forward(as_offsets([closing.start()]))[0])))
+        if closing
+        else part
+    )
+
+
+def _body(text: str, part: Part, wrapping: _Wrapping) -> Iterator[Edit]:
+    start, end = part.body
+    if not part.may_be_text:
+        return
+    if part.encoding == "base64":
+        if (decoded := decode_base64(text[start:end], part.charset)) is not None:
+            yield start, end, wrapping.wrap(decoded)
+        return
+    margin = rf"(?:[> \t]{{{len(part.margin)}}}|>*+)" if part.margin else ""
+    soft_break = re.compile(_SOFT_BREAK + margin)
+    piece = f"(?:{_ESCAPED_RUN}|{_ESCAPE}|{soft_break.pattern})"
+    if not part.charset.startswith(("utf", "us-", "iso-8859", "windows")):
+        piece += _SECOND_BYTE.format(soft_break=soft_break.pattern)
+    charset = "" if "2022" in part.charset else part.charset  # Its own escapes are read in the next round.
+    for run in re.compile(f"{piece}(?:{piece})*+").finditer(text, start, end):
+        decoded = charsets.decode(binascii.a2b_qp(soft_break.sub("", run[0])), charset)
+        yield *run.span(), wrapping.wrap(decoded)
+
+
+def _headers(text: str, start: int, end: int, wrapping: _Wrapping) -> Iterator[Edit]:
+    for match in _HEADER_TEXT.finditer(text, start, end):
+        if match["words"]:
+            decoded = _decode_words(match[0])
+        elif match["parameter"]:
+            decoded = _decode_parameter(match[0])
+        else:
+            decoded = charsets.decode(match[0].encode(), "iso-2022-jp")
+        yield *match.span(), wrapping.wrap(decoded)
+
+
+def _decode_words(words: str) -> str:
+    """A character may be split between two words, so their bytes are joined first."""
+    texts = []
+    for charset, group in groupby(_WORD.findall(words), key=lambda word: word[0].lower()):
+        texts.append(charsets.decode(b"".join(_word_bytes(kind, text) for _, kind, text in group), charset))
+    return "".join(texts)
+
+
+def _word_bytes(kind: str, text: str) -> bytes:
+    if kind in "Qq":
+        return binascii.a2b_qp(text, header=True)
+    try:
+        return binascii.a2b_base64(text + "==")
+    except binascii.Error:
+        return b"?"
+
+
+def _decode_parameter(sections: str) -> str:
+    joined = "".join(quoted or bare for quoted, bare in _SECTION.findall(sections))
+    charset, value = _CHARSET_AND_VALUE.findall(joined)[0]
+    return f'="{charsets.decode(unquote_to_bytes(value), charset)}"'
