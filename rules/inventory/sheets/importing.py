@@ -1,5 +1,6 @@
 """An import is previewed, and then saved like any other edit."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
@@ -25,7 +26,7 @@ from rules.inventory.changes import (
     field_value,
     values_of,
 )
-from rules.inventory.labels import ClassNames
+from rules.inventory.labels import ClassNames, plain
 from rules.inventory.models import DataClass, EntryPoint, Proposal
 from rules.inventory.models.data_class import words_for
 from rules.inventory.models.entry_point import MAX_SOURCE_FIELDS
@@ -77,6 +78,7 @@ def preview(name: str, data: bytes, encoding: str = "") -> Preview:
             planned.append(each)
             _require_size(len(planned) + len(new_classes), editing.MAX_AT_ONCE)
     _require_size(sum(len(each.edit.values) for each in planned), editing.MAX_CHANGES)
+    _note_mistyped_slugs(sheet)
     _note_credentials(sheet, [each.edit for each in planned])
     merging.note_edits_for_readers(sheet, stored)
 
@@ -156,6 +158,25 @@ def _problem(point: EntryPoint, current: dict[str, Any], values: dict[str, Any],
     if not (point.pk or values or is_faulty):
         return _("There is no such entry point, and the row says nothing about it. Fill it in or remove it.")
     return ""
+
+
+def _note_mistyped_slugs(sheet: Sheet) -> None:
+    """A slip in an ID would add an entry point, and leave the real one as it was."""
+
+    def outline(slug: str) -> tuple[str, ...]:
+        """The same for IDs that differ only in punctuation, or in the order of their letters."""
+        return "".join(sorted(filter(str.isalpha, slug))), *re.findall(r"\d+", slug)
+
+    stored = set(EntryPoint.objects.values_list("slug", flat=True))
+    by_outline = {outline(slug): slug for slug in stored}
+    in_file: dict[str, str] = {}
+    for slug, wanted in sheet.wanted.items():
+        meant = by_outline.get(outline(slug)) or in_file.setdefault(plain(slug), slug)
+        if slug not in stored and meant != slug:
+            text = _(
+                "There is no such entry point. Did you mean %(slug)s? If not, add it with the form first."
+            )
+            sheet.errors.add(wanted.first_row, "entry_point", text % {"slug": meant})
 
 
 def _note_credentials(sheet: Sheet, edits: list[EntryPointEdit]) -> None:

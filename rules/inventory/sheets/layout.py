@@ -51,6 +51,9 @@ def find_layout(sheets: dict[str, Rows]) -> Layout:
 
 def _layout(rows: Rows, start: int, keys: list[str], other_sheets: list[str], matrix: Rows) -> Layout:
     header = rows[start]
+    # People add a column of remarks of their own. It is ignored like ours.
+    firsts = {key: keys.index(key) for key in columns.FOR_READERS if key in keys}
+    keys = [key if firsts.get(key, index) == index else "" for index, key in enumerate(keys)]
     for key, heading in columns.headings().items():
         if keys.count(key) > 1:
             raise ValidationError(

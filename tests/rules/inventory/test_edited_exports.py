@@ -116,6 +116,21 @@ def test_a_mistyped_code_or_a_taken_name_is_an_error_in_its_row(code, name, hint
     assert list(shown.plan.new_classes) == ["MEMBER_ID"]
 
 
+def test_a_slip_in_an_id_adds_no_entry_point():
+    edit({}, "desk-12")
+    shown = typed("Entry point,Owner\ndefualt,A\ndesk_12,A\ndesk-21,A\nsms,A\nsms.,A")
+    assert [(error.row, error.message.split()[8]) for error in shown.errors] == [
+        (2, "default?"),
+        (3, "desk-12?"),
+        (6, "sms?"),
+    ]
+
+
+def test_a_second_column_of_remarks_is_ignored():
+    shown = typed("Entry point,Remarks,Owner,Remarks\ndefault,,Sales,Ask Li")
+    assert (changed(shown), shown.ignored) == ({"owner": "Sales"}, ["Remarks"])
+
+
 def test_a_class_is_found_by_either_of_its_names():
     DataClass.objects.create(code="MEMBER_ID", name="Member, gold", chinese_name="会员号")
     shown = typed('Entry point,Source field,Data class\ndefault,a,会员号\ndefault,b,"member, gold"')
