@@ -1,8 +1,6 @@
 """An import is previewed, and then saved like any other edit."""
 
-import re
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
@@ -13,31 +11,28 @@ from django.utils.translation import gettext_noop
 
 from rules.common import changelog, tables
 from rules.common.access import Actor, require_permission
-from rules.common.credentials import CredentialTyped, Guard
 from rules.common.errors import Refused
 from rules.common.locking import exclusive_in_bulk
 from rules.inventory import editing, permissions
 from rules.inventory.changes import (
     FIELD,
     EntryPointEdit,
-    FieldChange,
     changes_to,
     faults,
     field_value,
     values_of,
 )
-from rules.inventory.labels import ClassNames, plain
+from rules.inventory.labels import ClassNames
 from rules.inventory.models import DataClass, EntryPoint, Proposal
 from rules.inventory.models.data_class import words_for
 from rules.inventory.models.entry_point import MAX_SOURCE_FIELDS
-from rules.inventory.sheets import merging
+from rules.inventory.sheets import merging, mistakes
 from rules.inventory.sheets.columns import column_of
 from rules.inventory.sheets.layout import find_layout
 from rules.inventory.sheets.notes import RowNote
 from rules.inventory.sheets.reading import Sheet, Wanted
 
 PREVIEW_SECONDS = 3600
-MAX_CREDENTIALS_SHOWN = 100
 
 
 class ImportPlan(msgspec.Struct):
@@ -78,8 +73,8 @@ def preview(name: str, data: bytes, encoding: str = "") -> Preview:
             planned.append(each)
             _require_size(len(planned) + len(new_classes), editing.MAX_AT_ONCE)
     _require_size(sum(len(each.edit.values) for each in planned), editing.MAX_CHANGES)
-    _note_mistyped_slugs(sheet)
-    _note_credentials(sheet, [each.edit for each in planned])
+    mistakes.note_mistyped_slugs(sheet)
+    mistakes.note_credentials(sheet, [each.edit for each in planned])
     merging.note_edits_for_readers(sheet, stored)
 
     added = {code: {"name": new.name, "chinese_name": new.chinese_name} for code, new in new_classes.items()}
@@ -158,40 +153,6 @@ def _problem(point: EntryPoint, current: dict[str, Any], values: dict[str, Any],
     if not (point.pk or values or is_faulty):
         return _("There is no such entry point, and the row says nothing about it. Fill it in or remove it.")
     return ""
-
-
-def _note_mistyped_slugs(sheet: Sheet) -> None:
-    """A slip in an ID would add an entry point, and leave the real one as it was."""
-
-    def outline(slug: str) -> tuple[str, ...]:
-        """The same for IDs that differ only in punctuation, or in the order of their letters."""
-        return "".join(sorted(filter(str.isalpha, slug))), *re.findall(r"\d+", slug)
-
-    stored = set(EntryPoint.objects.values_list("slug", flat=True))
-    by_outline = {outline(slug): slug for slug in stored}
-    in_file: dict[str, str] = {}
-    for slug, wanted in sheet.wanted.items():
-        meant = by_outline.get(outline(slug)) or in_file.setdefault(plain(slug), slug)
-        if slug not in stored and meant != slug:
-            text = _(
-                "There is no such entry point. Did you mean %(slug)s? If not, add it with the form first."
-            )
-            sheet.errors.add(wanted.first_row, "entry_point", text % {"slug": meant})
-
-
-def _note_credentials(sheet: Sheet, edits: list[EntryPointEdit]) -> None:
-    """The change log would refuse these too, but it can't say in which row they are."""
-    typed = [
-        (sheet.wanted[edit.slug].rows[key], column_of(key), text)
-        for edit in edits
-        for key, value in edit.values.items()
-        for text in FieldChange(key, None, value).typed_texts
-    ]
-    if secrets := [*islice(Guard().secrets_in(text for _row, _column, text in typed), MAX_CREDENTIALS_SHOWN)]:
-        refusal = CredentialTyped(secrets)
-        for row, column, text in typed:
-            if refusal.holds(text):
-                sheet.errors.add(row, column, str(refusal))
 
 
 def _require_size(count: int, limit: int) -> None:

@@ -119,7 +119,7 @@ def test_a_mistyped_code_or_a_taken_name_is_an_error_in_its_row(code, name, hint
 def test_a_slip_in_an_id_adds_no_entry_point():
     edit({}, "desk-12")
     shown = typed("Entry point,Owner\ndefualt,A\ndesk_12,A\ndesk-21,A\nsms,A\nsms.,A")
-    assert [(error.row, error.message.split()[8]) for error in shown.errors] == [
+    assert [(error.row, error.message.split()[9]) for error in shown.errors] == [
         (2, "default?"),
         (3, "desk-12?"),
         (6, "sms?"),
