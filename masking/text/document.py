@@ -119,6 +119,8 @@ class Document:
         return escapes.read_entities(reading)
 
     def _unwrap(self, reading: Reading, signs: set[str], depth: int) -> Reading:
+        if "mail" in signs and reading.origin and (decoded := decode_mail(reading)) is not reading:
+            return decoded  # Its lines were tags, so it could not be decoded for the model.
         if "files" in signs:
             reading = encoded.cut_files(reading)
         if self._keep_markup and not depth and not signs.isdisjoint(("html", "quotes")):

@@ -27,13 +27,13 @@ class Wrapper(NamedTuple):
         return Wrapper(lambda text: outer.wrap(self.wrap(text)), lambda sent: self.read(outer.read(sent)))
 
 
-def mail(encoding, charset="utf-8"):
+def mail(encoding, charset="utf-8", boundary="next-part"):
     def wrap(text):
         message = EmailMessage(policy.SMTP)
         message["Subject"] = "Ticket"
         message.set_content(text, cte=encoding, charset=charset)
         message.add_attachment(bytes(range(256)), maintype="image", subtype="png", filename="a.png")
-        message.set_boundary("next-part")
+        message.set_boundary(boundary)
         return message.as_string()
 
     return Wrapper(wrap, read_mail)
@@ -154,5 +154,8 @@ WRAPPERS = {
     "quoted mail": QUOTED_PRINTABLE.inside(QUOTED),
     "quoted base64 mail": BASE64.inside(QUOTED),
     "mail in html": BASE64.inside(PRE),
+    "mail as html": QUOTED_PRINTABLE.inside(GMAIL),
+    "base64 mail as html": BASE64.inside(GMAIL),
+    "mail in quoted-printable": mail("base64", "gb18030").inside(mail("quoted-printable", boundary="outer")),
     "mail in mail": QUOTED_PRINTABLE.inside(Wrapper(forwarded, read_mail)),
 }

@@ -29,14 +29,15 @@ _SIGNS = re.compile(
     rb"""|(?<=\n)[\w\x80-\xfe *"()/#.-]{2,40}+(?:\r?(?=\n)|[,;](?=[^\s,;][^\n,;]*+(?:\n|\Z))))"""
 ).finditer
 _SIGN = re.compile(
-    rb"""(?P<pair>(?:["',\s]++|</\w+>\s*+<|["'][^<>\n]*? )(?i:value)(?:["']*+\s*+[:=]|(?P<element>>)))"""
+    rb"""(?P<pair>(?:["',\s]++|</\w+>\s*+<|["'][^<>\n]{0,100}? )(?i:value)"""
+    rb"""(?:["']*+\s*+[:=]|(?P<element>>)))"""
     rb"""|(?P<quote>["']*+)[*\] ]*+(?:\xe3\x80\x91 ?)?+"""
     rb"""(?:(?P<assigns>=>|[:=])|(?P<tag>>)|(?P<cell>[\t|,;])|\r?\n)"""
 ).match
 _REST_OF_TAG = re.compile(rb"[^<>\n]{0,400}+(?=>)").match
 # In {"name": "Surname", "value": "Novak"} the value of `name` is the key.
 _NAMES_A_FIELD = re.compile(
-    rb"""[ "']*+[^"'\n]{1,60}+(?:["',\s]++(?i:value)\b|["'][^<>\n]*? value=|["']>[^<\s])"""
+    rb"""[ "']*+[^"'\n]{1,60}+(?:["',\s]++(?i:value)\b|["'][^<>\n]{0,100}? value=|["']>[^<\s])"""
 ).match
 _NEW_RECORD = re.compile(rb"\A[^{]*+}|{[^}]*+\Z|\n\s*?\n|\n *- \w+:|</\w+>\s*<\w+>\s*<\w|\xff").search
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from masking.native_re2 import ANYWHERE, Expression
@@ -19,6 +19,7 @@ _LONGEST_PROSE_HEADING = 24
 _LONGEST_LINE = 4000  # Of a header, or of a row in a table that has none.
 _STRAY_LINES = 3  # Blank rows and notes between two rows.
 _LINES_IN_ROW = 8
+_ROWS_THAT_TELL = 20  # Whether it is a table or a form.
 
 # A line that may be a header, and the first delimiter of the next. It may follow a label or open a string.
 _LETTER = r"[^\n:@{}。!\d]"
@@ -124,15 +125,17 @@ class TableReader:
 
     def read(self, data: bytes, literal_signs: Callable[[], bytes]) -> Iterator[tuple[Span, list[Field]]]:
         """Each table with its cells. `literal_signs` is the view's method of that name."""
-        position = 0
+        position, limits = 0, _Limits(data)
         while found := _HEADER.search(data, position):
             start, end = found[0], data.index(b"\n", found[0])
             position = end + 1
             if end - start > _LONGEST_LINE or not any(map(self._knows, _WORDS_OF_CELLS(data, start, end))):
                 continue
-            if table := self._table(data, literal_signs(), start, end):
-                position = table[0][1]
-                yield table
+            start, stop = limits.around(start, end)
+            end, cells = self._table(data, literal_signs(), start, end, stop)
+            position = max(position, end)
+            if cells:
+                yield (start, end), cells
 
     def _knows(self, text: bytes) -> bool:
         return len(text) <= _LONGEST_HEADING and self._heading(ANYWHERE, text, 0, len(text))[0][0] >= 0
@@ -141,13 +144,8 @@ class TableReader:
         """Stricter than knowing it, since `Case` and `Bill` are also names."""
         return self._knows(text) and (not text.isalpha() or self._field.search(text) is not None)
 
-    def _table(self, data: bytes, literal: bytes, start: int, end: int) -> tuple[Span, list[Field]] | None:
-        stop = _end_of_message(data, end)
-        if data[start : start + 1] == b":":  # It follows a label, or it opens a string in JSON.
-            start += 1 + data.startswith(b" ", start + 1)
-            if data[start : start + 1] == b'"' and data.count(b'"', start, end) % 2:
-                start += 1
-                stop = closing.start() if (closing := _END_OF_STRING(data, end, stop)) else stop
+    def _table(self, data: bytes, literal: bytes, start: int, end: int, stop: int) -> tuple[int, list[Field]]:
+        """How far it has read from a possible header, and the cells if that was a table."""
         delimiter = _delimiter(literal[start:end]) if literal[end] == data[end] else b""
         rows = _Rows(literal if delimiter else data, delimiter or _delimiter(data[start:end]) or _SPACE, stop)
         header = rows.line(start)
@@ -155,15 +153,15 @@ class TableReader:
         like_prose = not delimiter or rows.is_spaced(header) or delimiter == _GAP
         known = self._known(headings, _LONGEST_PROSE_HEADING if like_prose else _LONGEST_HEADING)
         if not known or (like_prose and any(map(reads_as_prose, headings))):
-            return None
-        body = list(self._body(rows, header, like_prose))
-        if (
-            not body
-            or (like_prose and known < 2 and len(body) < 3)
-            or self._is_form(rows, known, header, body)
-        ):
-            return None
-        return (start, body[-1].end), [cell for row in body for cell in _cells(data, row, headings, start)]
+            return end, []
+        remaining = self._body(rows, header, like_prose)
+        body = list(islice(remaining, _ROWS_THAT_TELL))
+        if not body or (like_prose and known < 2 and len(body) < 3):
+            return end, []
+        if self._is_form(rows, known, header, body):
+            return body[-1].end, []
+        body += remaining
+        return body[-1].end, [cell for row in body for cell in _cells(data, row, headings, start)]
 
     def _known(self, texts: list[bytes], longest: int = _LONGEST_HEADING) -> int:
         """How many cells are headings that a rule knows, or 0 if the row is no header."""
@@ -186,7 +184,7 @@ class TableReader:
             return False
         if rows.delimiter in b"\t|" and rows.follows_a_row(header):
             return True
-        labels = {texts[filled[0]] for texts in map(rows.texts, body[:20]) if len(texts) > filled[0]}
+        labels = {texts[filled[0]] for texts in map(rows.texts, body) if len(texts) > filled[0]}
         return 3 * sum(map(self._is_label, labels)) >= max(len(labels), 1)
 
     def _body(self, rows: _Rows, header: _Row, like_prose: bool) -> Iterator[_Row]:
@@ -215,9 +213,27 @@ class TableReader:
         return known > 0 if after_break else known > 2 and 2 * known > len(texts)
 
 
-def _end_of_message(data: bytes, position: int) -> int:
-    barrier = data.find(b"\xff", position)
-    return len(data) if barrier < 0 else barrier - 1
+class _Limits:
+    """Where tables must end. Ask in the order of the text, and no stretch is searched twice."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._message_end = self._string_end = -1
+
+    def around(self, start: int, end: int) -> Span:
+        """For a header line: where it really starts, and where its message or its string in JSON ends."""
+        data = self._data
+        if self._message_end < end:
+            barrier = data.find(b"\xff", end)
+            self._message_end = len(data) if barrier < 0 else barrier - 1
+        if data.startswith(b":", start):  # It follows a label or a key.
+            start += 1 + data.startswith(b" ", start + 1)
+            if data.startswith(b'"', start) and data.count(b'"', start, end) % 2:
+                if self._string_end < end:
+                    closing = _END_OF_STRING(data, end, self._message_end)
+                    self._string_end = closing.start() if closing else self._message_end
+                return start + 1, self._string_end
+        return start, self._message_end
 
 
 def _delimiter(line: bytes) -> bytes:

@@ -4,7 +4,7 @@ import re
 
 from masking.native_re2 import Expression
 from masking.text.formats.escapes import read_form_escapes
-from masking.text.formats.mime import BASE64_LINES, ENCODING_SIGN, decode_base64, find_parts
+from masking.text.formats.mime import BASE64_LINES, decode_base64, find_parts
 from masking.text.offsets import Span
 from masking.text.reading import Edit, Reading, without_nul
 
@@ -12,7 +12,7 @@ FILE_MARK = "\ufdd0"  # Stands for a file. Unicode keeps this code point for a p
 
 # How PNG, JPEG, GIF, PDF, ZIP, WebP, WAV, old Office, gzip and MP3 files begin in base64.
 _SIGNATURE = r"iVBORw0KGg|/9j/[24]|R0lGOD[dl]|JVBERi0|UEsDB|UklGR|0M8R4KGx|H4sI[AC]|SUQz[AB]"
-FILE_SIGN = rf"{ENCODING_SIGN}|(?i:;base64,)|{_SIGNATURE}|begin [0-7]{{3}} "
+FILE_SIGN = rf"(?i:transfer-encoding:|;base64,)|{_SIGNATURE}|begin [0-7]{{3}} "
 _FILE = re.compile(
     rf"(?i:data:(?P<type>[\w.+/-]{{0,100}}+)(?:;[\w.=-]{{1,60}}+){{0,4}}?;base64,)\s?"
     rf"(?P<data>{BASE64_LINES}(?:(?:%2[BbFf]|%3[Dd]|%0[AaDd])[A-Za-z0-9+/]*+)*+)"

@@ -59,55 +59,63 @@ def decode_mail(reading: Reading) -> Reading:
 
 
 def _decode_outermost(reading: Reading) -> Reading:
-    # The mail may sit in JSON or HTML. It is found without their escapes, and changed where it stands.
-    bare = until_plain(Reading(reading.text), lambda inner: read_entities(read_backslashes(inner)))
-    least_depth = int(is_json(reading.text))
-    edits: list[Edit] = []
-    position = 0
-    for part in find_parts(bare.text):
-        wrapping = _wrapping(reading.text, bare, part, least_depth)
-        edits += _headers(bare.text, position, part.encoding_span[0], wrapping)
-        body = list(_body(bare.text, _within_string(reading.text, bare, part, wrapping), wrapping))
+    message = _Message(reading.text)
+    text, edits, position = message.bare.text, list[Edit](), 0
+    for part in find_parts(text, message.end_of_string):
+        wrapping = message.wrapping(part)
+        body = list(_body(text, part, wrapping))
+        edits += _headers(text, position, part.encoding_span[0], wrapping)
         if body or (part.encoding == "quoted-printable" and part.may_be_text):
             edits.append((*part.encoding_span, "8bit"))
-        edits += _headers(bare.text, part.encoding_span[1], part.body[0], wrapping)
+        edits += _headers(text, part.encoding_span[1], part.body[0], wrapping)
         edits += body
-        position = body[-1][1] if body else part.body[0]
-    edits += _headers(bare.text, position, len(bare.text), _Wrapping(json_depth=least_depth))
-    if edits and bare.origin:
+        position = part.body[1]
+    edits += _headers(text, position, len(text), _Wrapping(json_depth=message.least_depth))
+    return reading.edit(message.as_written(edits))
+
+
+class _Message:
+    """Mail may sit in JSON or HTML. It is found without their escapes, and changed where it stands."""
+
+    def __init__(self, written: str) -> None:
+        self._written = written
+        self.bare = until_plain(Reading(written), lambda inner: read_entities(read_backslashes(inner)))
+        self.least_depth = int(is_json(written))
+        self._end_of_string = (0, 0)  # The last that was found, with its depth.
+
+    def as_written(self, edits: list[Edit]) -> list[Edit]:
+        if not (edits and self.bare.origin):
+            return edits
         starts, ends, texts = zip(*edits, strict=True)
-        first, last = bare.origin.back(as_offsets(starts), as_offsets(ends))
-        edits = list(zip(first.tolist(), last.tolist(), texts, strict=True))
-    return reading.edit(edits)
+        first, last = self.bare.origin.back(as_offsets(starts), as_offsets(ends))
+        return list(zip(first.tolist(), last.tolist(), texts, strict=True))
+
+    def _line_break(self, position: int) -> tuple[str, int, int]:
+        """The line break after a header: as it reads, how deep in JSON it is, and where it is written."""
+        found = LINE_BREAK.search(self.bare.text, position)
+        last = found.end() if found else position
+        ((start, end, _),) = self.as_written([(last - 1, last, "")])
+        depth = self._written.count("\\", start, end).bit_length()
+        return found[0] if found else "\n", max(depth, self.least_depth), end
+
+    def wrapping(self, part: Part) -> _Wrapping:
+        line_break, depth, _ = self._line_break(part.encoding_span[1])
+        return _Wrapping(("<br>" if line_break.startswith("<") else "\n") + part.margin, depth)
+
+    def end_of_string(self, position: int) -> int:
+        """A mail in a JSON string ends with that string."""
+        _, depth, written = self._line_break(position)
+        if depth and (position > self._end_of_string[0] or depth != self._end_of_string[1]):
+            closing = _closing_quote(depth).search(self._written, written)
+            end = closing.start() if closing else len(self._written)
+            origin = self.bare.origin
+            self._end_of_string = int(origin.forward(as_offsets([end]))[0]) if origin else end, depth
+        return self._end_of_string[0] if depth else len(self.bare.text)
 
 
-def _wrapping(message: str, bare: Reading, part: Part, least_depth: int) -> _Wrapping:
-    """The line break after the part's header shows it."""
-    line_break = LINE_BREAK.search(bare.text, part.encoding_span[1])
-    if line_break is None:
-        return _Wrapping(json_depth=least_depth)
-    spelled = line_break[0]
-    if bare.origin:
-        last = as_offsets([line_break.end()])
-        (start,), (end,) = bare.origin.back(last - 1, last)
-        spelled = message[start:end]
-    depth = max(spelled.count("\\").bit_length(), least_depth)
-    return _Wrapping(("<br>" if line_break[0].startswith("<") else "\n") + part.margin, depth)
-
-
-def _within_string(message: str, bare: Reading, part: Part, wrapping: _Wrapping) -> Part:
-    """A mail in a JSON string ends with that string."""
-    if not (wrapping.json_depth and bare.origin):
-        return part
-    start, end = part.body
-    (first,), (last,) = bare.origin.back(as_offsets([start]), as_offsets([end]))
-    fewer_backslashes = 2 ** (wrapping.json_depth - 1) - 1
-    closing = re.compile(rf'(?<!\\)\\{{0,{fewer_backslashes}}}"').search(message, first, last)
-    return (
-        part._replace(body=(start, int(bare.origin.forward(as_offsets([closing.start()]))[0])))
-        if closing
-        else part
-    )
+def _closing_quote(depth: int) -> re.Pattern[str]:
+    """It has fewer backslashes than a quote inside the string, after any that stand for a backslash."""
+    return re.compile(rf'(?<!\\)(?:\\{{{2**depth}}})*+\\{{0,{2 ** (depth - 1) - 1}}}"')
 
 
 def _body(text: str, part: Part, wrapping: _Wrapping) -> Iterator[Edit]:

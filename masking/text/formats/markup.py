@@ -24,6 +24,8 @@ _BLOCK_NAMES, _ROW_NAMES = frozenset(_BLOCKS.split()), frozenset(_ROWS.split())
 _CELL_NAMES = frozenset({"td", "th"})
 TAG_NAME = "|".join([*f"{_INLINE} {_BLOCKS} {_ROWS}".split(), *sorted(_CELL_NAMES)])
 
+_WIDEST = 64  # Further right, cells are not merged: each merged column costs a tab in every row.
+
 _OFFICE_NAME = r"(?:[ovw]|st1):[a-z]+"
 _ATTRIBUTES = r"""(?:[^<>"'\0]++|"[^<"\0]*+"|'[^<'\0]*+'|["'])*+"""
 _COMMENT = r"!--[^<>\0]{0,200}--"
@@ -145,6 +147,8 @@ class _Grid:
         column = self._next_column
         while self._taken_until.get(column, 0) > self._row:
             column += 1
+        if column > _WIDEST:
+            cell = _Cell()
         if cell.rows > 1:
             self._taken_until |= dict.fromkeys(range(column, column + cell.columns), self._row + cell.rows)
         steps, self._column, self._next_column = column - self._column, column, column + cell.columns

@@ -5,13 +5,13 @@ The `email` package can't do this. It needs a whole message on its own, and it r
 
 import binascii
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from masking.text.formats import charsets
 from masking.text.offsets import Span
 
-ENCODING_SIGN = r"(?i:transfer-encoding:)"
+ENCODING_SIGN = r"(?i:transfer-encoding:[ \t]*(?:base64|quoted))"
 _ENCODING = re.compile(
     r"content-transfer-encoding:[ \t]*+(?P<name>base64|quoted-printable|8bit|binary)[ \t]*+(?=\r?\n|<br)",
     re.IGNORECASE,
@@ -22,8 +22,11 @@ LINE_BREAK = re.compile(_LINE_END)
 _IS_MARGIN = re.compile(_MARGIN).fullmatch
 _HEADER_LINE = re.compile(r"[\w-]++:[^\r\n\0]*?(?=\r?\n|<br|\Z)|[ \t]++\S[^\r\n\0]*?(?=\r?\n|<br|\Z)")
 _BLANK_LINES = re.compile(rf"(?:{_LINE_END}{_MARGIN})*+")
-_END_OF_PART = re.compile(rf"{_LINE_END}{_MARGIN}(?:{_LINE_END}|--(?=\S*\w)\S++(?=\s))|\0")
-_BOUNDARY_OR_END = re.compile(rf"\n{_MARGIN}--(?=[^\s\w]*+\w)\S*[^\s=](?:==|--)?(?=\s|\Z)|\n\0|\Z")
+_BEFORE_HEADER = re.compile(
+    rf"(?:{_LINE_END}|\A){_MARGIN}(?:(?={_LINE_END})|(?P<boundary>--[^\s<]{{1,80}}+)(?={_LINE_END}))|\0"
+)
+_ENDING = rf"\0|{_MARGIN}(?=(?P<dashes>--)|(?P<header>(?i:content-transfer-encoding:)[^\r\n]*+))"
+_ENDINGS, _QUOTED_ENDINGS = re.compile(rf"\n(?:{_ENDING})"), re.compile(rf"\n(?:{_ENDING}|(?![ \t]*+>))")
 _MEDIA_TYPE = re.compile(r"content-type:\s*+([\w.+-]++/[\w.+-]++)", re.IGNORECASE)
 _CHARSET = re.compile(r"""charset\s?=\s?["']*+([\w.:-]{1,40})""", re.IGNORECASE)
 _MAY_BE_TEXT = re.compile(r"text/|message/|multipart/|application/(?!pdf|postscript|rtf)|$").match
@@ -52,33 +55,42 @@ class Part(NamedTuple):
         return _MAY_BE_TEXT(self.media_type) is not None
 
 
-def find_parts(text: str) -> Iterator[Part]:
-    """The parts that are encoded, or that are files. Mail inside such a part is left for later."""
+def find_parts(text: str, limit: Callable[[int], int] | None = None) -> Iterator[Part]:
+    """The parts that are encoded, or that are files. Mail inside such a part is left for later.
+
+    `limit` says, for the end of a header, where the string that holds the mail ends.
+    """
     position = 0
     while header := _ENCODING.search(text, position):
-        part, header_end = _part(text, header, position)
-        position = part.body[1] if part else header_end
-        if part:
+        part = _part(text, header, position, limit(header.end()) if limit else len(text))
+        position = part.body[1]
+        if part.body[0] < part.body[1]:
             yield part
 
 
-def _part(text: str, header: re.Match[str], earliest: int) -> tuple[Part | None, int]:
-    before = text[max(header.start() - _LONGEST_HEADER, earliest) : header.start()]
-    margin = LINE_BREAK.split(before[-200:])[-1]
-    margin = margin if _IS_MARGIN(margin) else ""
+def _part(text: str, header: re.Match[str], earliest: int, limit: int) -> Part:
+    header_start, margin, boundary = _start_of_header(text, header.start(), earliest)
     header_end = _end_of_header(text, header.end(), margin)
-    fields = _END_OF_PART.split(before)[-1] + text[header.start() : header_end]
+    fields = text[header_start:header_end]
     media_type, charset = (
         found[1].lower() if (found := p.search(fields)) else "" for p in (_MEDIA_TYPE, _CHARSET)
     )
     encoding = header["name"].lower()
     start = end = blank.end() if (blank := _BLANK_LINES.match(text, header_end)) else header_end
     if encoding == "base64":
-        end = body.end() if (body := _BASE64_BODY.match(text, start)) else start
+        end = body.end() if (body := _BASE64_BODY.match(text, start, max(limit, start))) else start
     elif encoding == "quoted-printable" or not _MAY_BE_TEXT(media_type):
-        end = _end_of_body(text, start, margin)
-    part = Part(encoding, header.span("name"), margin, media_type, charset, (start, end))
-    return part if start < end else None, header_end
+        end = _end_of_body(text, start, max(limit, start), margin, boundary)
+    return Part(encoding, header.span("name"), margin, media_type, charset, (start, end))
+
+
+def _start_of_header(text: str, position: int, earliest: int) -> tuple[int, str, str]:
+    """For a line of a header: where that header starts, its margin, and any boundary above it."""
+    start, boundary = max(position - _LONGEST_HEADER, earliest), ""
+    margin = LINE_BREAK.split(text[max(position - 200, start) : position])[-1]
+    for gap in _BEFORE_HEADER.finditer(text, start, position):
+        start, boundary = gap.end(), gap["boundary"] or ""
+    return start, margin if _IS_MARGIN(margin) else "", boundary
 
 
 def _end_of_header(text: str, position: int, margin: str) -> int:
@@ -89,16 +101,16 @@ def _end_of_header(text: str, position: int, margin: str) -> int:
     return position
 
 
-def _end_of_body(text: str, start: int, margin: str) -> int:
-    """A body runs to the next boundary, the end of its quotation, or the header of another mail."""
-    limits = [
-        _BOUNDARY_OR_END.pattern,
-        r"\n(?=[> \t]*+(?i:content-type:)[^\n]*charset=(?!3D)[^\n]*[^=\r\n]\r?\n)",
-    ]
-    if ">" in margin:
-        limits.append(r"\n(?![ \t]*+>)")
-    limit = re.compile("|".join(limits)).search(text, start)
-    return limit.start() if limit else len(text)
+def _end_of_body(text: str, start: int, limit: int, margin: str, boundary: str) -> int:
+    """A body runs to its boundary, the end of its quotation, or the header of a mail outside it."""
+    for line in (_QUOTED_ENDINGS if ">" in margin else _ENDINGS).finditer(text, start, limit):
+        if line["header"]:
+            header_start, inner_margin, _ = _start_of_header(text, line.end(), start)
+            if "=3D" not in text[header_start : _end_of_header(text, line.end("header"), inner_margin)]:
+                return header_start
+        elif not line["dashes"] or (boundary and text.startswith(boundary, line.end())):
+            return line.start()
+    return limit
 
 
 def decode_base64(encoded: str, charset: str = "") -> str | None:

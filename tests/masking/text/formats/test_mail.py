@@ -121,3 +121,13 @@ def test_nesting_is_read_up_to_the_limit_and_refused_beyond_it(wrap):
     assert echoed(text) == ["13800138000"]
     with pytest.raises(ScanError, match=f"{MAX_DEPTH} layers"):
         shown(wrap(text))
+
+
+@pytest.mark.parametrize("join", [json.dumps, "\n".join], ids=["json", "one after another"])
+def test_many_mails_in_one_message_are_each_read_in_their_own_charset(join):
+    mails = []
+    for charset in ["utf-8", "gbk", "big5"] * MAX_DEPTH:
+        message = EmailMessage()
+        message.set_content("王芳\n--Ann\n王芳", cte="quoted-printable", charset=charset)
+        mails.append(message.as_string())
+    assert echoed(join(mails), known_values=WANG) == ["王芳"] * 2 * len(mails)
