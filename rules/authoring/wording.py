@@ -100,7 +100,7 @@ REASONS = {
     Reason.CONTEXT_AGAINST: _("A context word against comes just before it."),
     Reason.EXCEPTION: _("It is one of the rule's exceptions."),
     Reason.OVERLAP: _("Another value covers it."),
-    "public": _("It is one of the company's public details."),
+    Reason.PUBLIC: _("It is one of the company's public details."),
 }
 
 _ADVICE = {

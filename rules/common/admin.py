@@ -25,7 +25,7 @@ from rules.common import changelog
 from rules.common.access import require_permission
 from rules.common.credentials import CredentialTyped, Guard, holds_credential
 from rules.common.errors import Refused, ReleaseError
-from rules.common.pages import binding, double_click, expiry
+from rules.common.pages import binding, double_click, expiry, garbage
 from rules.common.pages.links import without_closed_links
 
 PageView = TypeVar("PageView", bound=Callable[..., HttpResponse])
@@ -283,7 +283,8 @@ def _safeguarded(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespons
         is_post, is_signed_in = request.method == "POST", request.user.is_authenticated
         if is_post and not is_signed_in:
             expiry.on_signed_out_post(request, keep)
-        response = double_click.once(request, run) if is_post and is_signed_in and not keep else run()
+        with garbage.collected():
+            response = double_click.once(request, run) if is_post and is_signed_in and not keep else run()
         if isinstance(response, TemplateResponse):
             response.add_post_render_callback(partial(_drop_closed_links, request))
         return response

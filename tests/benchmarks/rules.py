@@ -1,9 +1,13 @@
 """The rule screens and workflows with 1,000 rules and 20,000 samples, and requests during a publish.
 
 Run: python -m tests.benchmarks.rules
+With the argument `terms`, it measures a worker's memory while 100,000 terms are published.
 """
 
 import os
+import random
+import string
+import sys
 import tempfile
 import threading
 import time
@@ -50,14 +54,12 @@ def made_up_rule(number, samples):
 
 
 def fill_database():
-    from django.core.management import call_command
     from django.utils import timezone
 
     from masking.packs.loader import builtin_rules
     from rules.authoring import builtin
     from rules.models import DailyCount, Rule, Sample
 
-    call_command("migrate", run_syncdb=True, verbosity=0)
     timed("first install of the built-in rules", builtin.install)
     timed("install, with nothing to do", builtin.install, 3)
     shipped = builtin_rules()
@@ -117,12 +119,52 @@ def screens(client, version):
         assert "[[GW_PHONE_" in page.text
 
 
-def publish_under_load(gateway, client):
-    """The publish goes through the server's own admin, so it shares a process with the requests."""
-    page = "/admin/rules/release/publish/"
+def signed_in(gateway, client):
     admin = httpx.Client(base_url=gateway.url, timeout=120, trust_env=False)
     admin.cookies["sessionid"] = client.cookies["sessionid"].value
-    admin.get(page)
+    return admin
+
+
+def long_term_list(gateway, owner, approver):
+    """A worker's memory while its own admin takes 100,000 terms from a file to a release."""
+    from tests.benchmarks import rig
+    from tests.rules.support import FORM, hidden_fields
+
+    def step(name, admin, url, page=None, files=None, **fields):
+        page = page or admin.get(url).raise_for_status()
+        form = hidden_fields(page) | fields | {"csrfmiddlewaretoken": admin.cookies["csrftoken"]}
+        began = time.perf_counter()
+        reply = admin.post(url, data=form, files=files)
+        assert reply.status_code == (200 if files else 302), reply.text
+        report(f"{name} in {time.perf_counter() - began:.1f} s")
+        return reply
+
+    def report(name):
+        now, peak = (rig.megabytes(gateway.process.pid, field) for field in ("VmRSS", "VmHWM"))
+        print(f"{name:<44}{now:>8.0f} MB, peak {peak:.0f} MB", flush=True)
+
+    owner, approver, rng = signed_in(gateway, owner), signed_in(gateway, approver), random.Random(1)
+    words = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(5, 9))).title() for _ in range(5000)]
+    terms = [f"{rng.choice(words)} {rng.choice(words)} {number}" for number in range(50_000)]
+    terms += ["".join(chr(rng.randrange(0x4E00, 0x9000)) for _ in range(6)) for _ in range(50_000)]
+    form, add = FORM | {"method": "terms", "samples": f"<<{terms[0]}>>\nnone"}, "/admin/rules/rule/add/"
+    report("at the start")
+    preview = step("preview", owner, add, files={"terms_file": ("terms.txt", "\n".join(terms))}, **form)
+    version = step("save", owner, add, preview, columns="0", **form).headers["location"]
+    step("submit", owner, version.replace("/change/", "/submit/"), reason="benchmark")
+    step("approve", approver, version)
+    step("publish", approver, "/admin/rules/release/publish/", reason="benchmark")
+    assert approver.get("/admin/").status_code == 200
+    time.sleep(15)
+    report("15 s later")
+
+
+def publish_under_load(gateway, client):
+    """The publish goes through the server's own admin, so it shares a process with the requests."""
+    from tests.rules.support import hidden_fields
+
+    page, admin = "/admin/rules/release/publish/", signed_in(gateway, client)
+    opened = hidden_fields(admin.get(page))
     api = httpx.Client(base_url=gateway.url, timeout=120, trust_env=False)
     api.headers["Authorization"] = f"Bearer {gateway.masked_token}"
     body = {"model": MODEL, "messages": [{"role": "user", "content": f"M{RULES:04}-000001 13800138000"}]}
@@ -139,7 +181,7 @@ def publish_under_load(gateway, client):
     try:
         time.sleep(3)
         started = time.perf_counter()
-        form = {"reason": "benchmark", "csrfmiddlewaretoken": admin.cookies["csrftoken"]}
+        form = opened | {"reason": "benchmark", "csrfmiddlewaretoken": admin.cookies["csrftoken"]}
         assert admin.post(page, data=form).status_code == 302
         published = time.perf_counter()
         time.sleep(3)
@@ -162,14 +204,21 @@ def main():
         os.environ.update(gateway.environment, DJANGO_SETTINGS_MODULE="gateway_project.settings")
         django.setup()
         from django.contrib.auth.models import User
+        from django.core.management import call_command
         from django.test import Client
 
         from rules.authoring import packs
 
-        fill_database()
+        call_command("migrate", run_syncdb=True, verbosity=0)
         owner, approver = (User.objects.create_superuser(name) for name in ("owner", "approver"))
-        client = Client(SERVER_NAME="localhost")
+        owners_client, client = Client(SERVER_NAME="localhost"), Client(SERVER_NAME="localhost")
+        owners_client.force_login(owner, BACKEND)
         client.force_login(approver, BACKEND)
+        if "terms" in sys.argv:
+            with gateway:
+                long_term_list(gateway, owners_client, client)
+            return
+        fill_database()
         screens(client, workflows(owner, approver, RULES))
         pack = timed("export", packs.export).replace('\nid = "', '\nid = "copy.')
         with gateway:

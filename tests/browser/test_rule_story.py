@@ -37,6 +37,9 @@ def test_a_new_rule_goes_live_and_is_rolled_back(start_gateway, upstream, log_in
     expect(owner.locator("#diff")).to_contain_text(r"VIP-\d{8}")
     expect(owner.locator(".next-step")).to_contain_text("Every sample passes")
 
+    expect(owner.locator("#in-words")).to_contain_text("“VIP-”, then 8 digits")
+    expect(owner.get_by_role("button", name="Start shadow mode")).to_have_count(0)
+
     follow(owner, "Test bench")
     owner.get_by_label("Text").fill(f"{TICKET}, not VIP-123456789")
     press(owner, "Test")
@@ -94,3 +97,47 @@ def test_markup_stays_text_on_the_chinese_screens(start_gateway, log_in):
     press(page, "测试")
     expect(page.locator("#found mark")).to_have_text(markup)
     expect(page.locator("#injected")).to_have_count(0)
+
+
+def test_a_hotline_becomes_public_and_only_two_approvers_go_back_further(start_gateway, upstream, log_in):
+    gateway = start_gateway()
+    owner = log_in(gateway, "olive", RULE_OWNER)
+    approver, second = (log_in(gateway, name, APPROVER) for name in ("april", "amir"))
+    approver.set_viewport_size({"width": 390, "height": 800})
+
+    def hotline_is_masked():
+        assert gateway.post("请致电 138 0013 8000").status_code == 200
+        return "GW_" in upstream.received[-1].json["messages"][-1]["content"]
+
+    def propose_and_approve(details):
+        owner.goto(f"{gateway.url}/admin/rules/detailschange/")
+        follow(owner, "Edit the public details")
+        owner.fill("[name=details]", details)
+        owner.get_by_label("Reason").fill("It is on our web site")
+        press(owner, "Submit for approval")
+        approver.goto(f"{gateway.url}/admin/")
+        approver.get_by_role("link", name="To decide").click()
+        press(approver, "Approve")
+        follow(approver, "Publish a release")
+
+    propose_and_approve("13800138000")
+    second.goto(approver.url)
+    assert hotline_is_masked()
+    propose_and_approve("13800138000\nAcme")
+    press(second, "Publish")
+    expect(second.locator(".errornote")).to_contain_text("changed since you opened")
+    expect(second.locator("#details-changes")).to_contain_text("Acme")
+    press(second, "Publish")
+    wait_until(lambda: not hotline_is_masked())
+
+    propose_and_approve("13800138000")
+    press(approver, "Publish")
+    follow(approver, "Release 1")
+    follow(approver, "Roll back to release 1")
+    approver.get_by_label("Reason").fill("It was a customer's number")
+    press(approver, "Ask a second approver")
+    assert not hotline_is_masked()
+    second.goto(f"{gateway.url}/admin/")
+    follow(second, "To decide: Rollback to release 1")
+    press(second, "Roll back")
+    wait_until(hotline_is_masked)

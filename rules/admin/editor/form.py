@@ -182,8 +182,8 @@ class DraftForm(forms.Form):
 
     @property
     def is_previewing(self) -> bool:
-        """Nothing is saved until the owner has seen what was read from the term file."""
-        return self.term_file.is_unseen or "preview" in self.data
+        """Nothing is saved until the owner has seen what was read from the term file, or while they look."""
+        return self.term_file.is_unseen or "repeatable" in self.data
 
     def clean(self) -> None:
         data = self.cleaned_data

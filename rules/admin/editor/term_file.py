@@ -18,6 +18,7 @@ _TERM_HEADING = re.compile(
     r"|词条?|词语|术语|(关键|敏感)词|项目|(项目)?(名称|代号))[:：]?",
     re.IGNORECASE,
 )
+_PREAMBLE = re.compile(r"#|```|sep=")  # What programs write above a table.
 _HAS_A_LETTER_OR_DIGIT = re.compile(r"[^\W_]")  # A ruled line has neither.
 
 
@@ -131,6 +132,7 @@ class TermFileForm(forms.Form):
 def _likely_heading(rows: list[tuple[int, list[str]]]) -> int:
     """A word such as "Keyword" heads a list only at its top, or below a title that stands apart."""
     previous_number, previous_width = 0, 0
+    rows = [(number, row) for number, row in rows if not _PREAMBLE.match("".join(row))]
     for position, (number, row) in enumerate(rows[:5]):
         width = sum(map(bool, row))
         starts_the_table = position == 0 or number > previous_number + 1 or width > previous_width

@@ -46,6 +46,15 @@
     button.hidden = true;
   }
 
+  // A form with a field or button named "repeatable" can be sent that way again without changing anything.
+  function repetition() {
+    const form = document.querySelector("[name=repeatable]")?.form;
+    if (!form) return {};
+    const body = new FormData(form);
+    body.set("repeatable", "");
+    return { method: "POST", body };
+  }
+
   const isEdited = (field) => {
     if (isTicked(field)) return field.checked !== field.defaultChecked;
     if (!field.options) return field.value !== field.defaultValue;
@@ -60,8 +69,7 @@
     const button = event.submitter;
     await fetch(switcher.action, { method: "POST", body: new FormData(switcher, button), redirect: "manual" });
 
-    const repeatable = answersPost && typed.get("repeatable")?.form;
-    const answer = await fetch(location.href, repeatable ? { method: "POST", body: new FormData(repeatable) } : {});
+    const answer = await fetch(location.href, answersPost ? repetition() : {});
     const html = await answer.text();
     const fresh = fieldsOf(new DOMParser().parseFromString(html, "text/html"));
     const isSamePage = typed.size > 0 && [...typed.keys()].every((key) => fresh.has(key) || isInlineRow(key));

@@ -19,7 +19,16 @@ from rules.inventory.models import EntryPoint
 from rules.models import Bench, Change, Release, Rule, RuleVersion
 from rules.models.definitions import DEFAULTS
 from rules.releases import shadow
-from tests.rules.support import approved, confirm, credential, draft, lettered, published, submitted
+from tests.rules.support import (
+    approved,
+    confirm,
+    credential,
+    draft,
+    hidden_fields,
+    lettered,
+    published,
+    submitted,
+)
 
 MARKUP = "x<script>alert(1)</script>x"
 
@@ -140,9 +149,9 @@ def test_the_bench_refuses_and_exposes_what_the_endpoint_would(team):
 
 
 def test_everything_that_the_engine_names_has_words():
-    assert set(wording.REASONS) >= set(Reason)
+    assert set(wording.REASONS) == set(Reason)
     assert set(wording.VALIDATORS) == set(VALIDATORS)
-    assert set(wording.DETECTORS) >= set(DETECTORS)
+    assert set(wording.DETECTORS) == set(DETECTORS)
     assert set(wording.BOUNDARIES) == set(BOUNDARIES)
     assert set(wording.FIELDS) == set(DEFAULTS)
 
@@ -153,3 +162,27 @@ def test_every_message_is_translated_and_compiled():
     compiled = gettext.translation("django", folder, ["zh_Hans"])._catalog
     assert "fuzzy" not in source
     assert len(compiled) == len(re.findall("^msgid ", source, re.MULTILINE))
+
+
+def test_the_bench_names_the_cue_the_class_and_the_rule(team):
+    version = draft(team.owner, description="Loyalty cards", context_for=("card",), needs_context=True)
+    page = bench(team, "my card VIP-12345678, 13800138000", version=version.pk).text
+    for words in "The cue is “card”", "Loyalty cards", url_of(version), "Phone number":
+        assert words in page
+    assert url_of(Rule.objects.get(slug="phone")) in page
+
+
+def test_a_withdrawn_version_does_not_read_as_rejected(team):
+    version = submitted(team.both)
+    page = confirm(team.both.client, url_of(version, "reject"), reason="too early", follow=True)
+    assert "Withdrawn" in page.text
+    assert "Rejected" not in page.text
+
+
+@pytest.mark.parametrize("step", ["submit", "discard"])
+def test_a_step_on_a_draft_is_bound_to_the_draft_that_was_seen(team, step):
+    url = url_of(draft(team.owner), step)
+    opened = hidden_fields(team.owner.client.get(url))
+    draft(team.root, priority=60)
+    assert "changed since you opened" in team.owner.client.post(url, opened | {"reason": "x"}).text
+    assert RuleVersion.objects.filter(state="draft").exists()

@@ -36,6 +36,7 @@ FILES = {
     "titled.CSV": "2027 项目\n编号;项目名称;负责人\n1;Nightjar;甲\n2;夜鹰计划;乙\n3;;丙\n",
     "headed.csv": "Term\nNightjar\n夜鹰计划\n",
     "title apart.txt": "Our projects\n\nKeyword\nNightjar\n夜鹰计划\n",
+    "exported.csv": "sep=,\n# Exported on Monday\nTerm\nNightjar\n夜鹰计划\n",
     "numbered.csv": "1,Nightjar\n2,夜鹰计划\n",
     "two languages.csv": "Project name,项目名称\nNightjar,夜鹰计划\n",
     "bars.txt": "Project name | 项目名称\nNightjar | 夜鹰计划\n",
@@ -60,7 +61,7 @@ def test_a_term_that_looks_like_a_heading_costs_no_rows(team):
 
 def test_the_owner_overrules_the_columns_and_the_heading(team):
     page = upload(team, "a.csv", "Bird,Lead\nHeron,Ann\n")
-    page = send(team, page, columns=[0], heading_row=1, preview="")
+    page = send(team, page, columns=[0], heading_row=1, repeatable="")
     assert "Terms that will be added: 1." in page.text
     assert saved_terms() is None
     assert "Tick a column" in send(team, page, columns=[]).text

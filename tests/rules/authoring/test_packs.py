@@ -151,3 +151,27 @@ def test_the_admin_previews_and_then_imports(team):
     assert not Rule.objects.filter(slug="member").exists()
     team.owner.client.post(url, hidden_fields(page))
     assert list(RuleVersion.objects.get(state=State.DRAFT).authors.all()) == [team.owner]
+
+
+def test_an_old_export_is_flagged_and_a_colleagues_new_draft_is_not_replaced_unseen(team):
+    published(team)
+    old, url = packs.export(), url_of(Rule, "import")
+    published(team, priority=60)
+    page = team.owner.client.post(url, {"file": SimpleUploadedFile("old.toml", old.encode())})
+    assert "The file has v1, and v2 is newer" in page.text
+    draft(team.root, priority=70)
+    page = team.owner.client.post(url, hidden_fields(page))
+    assert "changed since you opened" in page.text
+    assert "It replaces the open draft member v3" in page.text
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [("format = 1\n[[rules", ""), ("a = =", "第 1 行"), ('[[rules]]\nid = "x"\npatern = "y"', "patern")],
+)
+def test_an_imports_errors_are_in_chinese_and_say_where(team, text, place):
+    form = {"file": SimpleUploadedFile("a.toml", text.encode())}
+    page = team.owner.client.post(url_of(Rule, "import"), form, headers={"Accept-Language": "zh-CN"})
+    errors = " ".join(page.context["form"].non_field_errors())
+    assert "请检查语法" in errors
+    assert place in errors

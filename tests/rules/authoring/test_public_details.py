@@ -5,9 +5,9 @@ from rules.authoring import builtin, publishing
 from rules.authoring.reviewed import decisions, public_details
 from rules.common.admin import url_of
 from rules.common.events import Kind
-from rules.models import Change, DetailsChange, Release
-from rules.releases import live
-from tests.rules.support import PHONE, TOKEN, confirm, credential, hidden_fields, published
+from rules.models import Bench, Change, DetailsChange, Release
+from rules.releases import live, shadow
+from tests.rules.support import PHONE, TOKEN, confirm, credential, draft, hidden_fields, published
 
 HOTLINE = "13800138000"
 
@@ -89,6 +89,26 @@ def test_what_is_no_public_detail_is_refused_at_the_field(team, line, problem):
     assert problem in page.context["form"].errors["details"][0]
     assert not DetailsChange.objects.exists()
     assert not Change.objects.filter(kind="rules.detailschange").exists()
+
+
+def test_the_bench_honours_the_list_and_can_try_a_change(team):
+    def sent(**fields):
+        form = {"text": f"{HOTLINE} 13900139000", "entry_point": "default"} | fields
+        return team.owner.client.post(url_of(Bench, "changelist"), form).context["result"]["sent"]
+
+    change = approved(team, HOTLINE)
+    assert HOTLINE not in sent()
+    assert sent(version=f"details-{change.pk}").startswith(f"{HOTLINE} [[GW_PHONE")
+    publishing.publish(team.approver, "go")
+    assert sent().startswith(f"{HOTLINE} [[GW_PHONE")
+    assert sent(version=draft(team.owner).pk).startswith(f"{HOTLINE} [[GW_PHONE")
+
+
+def test_a_shadow_run_honours_the_list(team):
+    make_public(team, "VIP-00000000")
+    shadow.start(team.approver, draft(team.owner))
+    (trial,) = live.refresh(None).shadows
+    assert [trial.compare([text])["fired"] for text in ("VIP-00000000", "VIP-12345678")] == [0, 1]
 
 
 def test_a_sample_that_uses_a_public_detail_still_passes(team):
