@@ -115,6 +115,9 @@ def require_valid(point: EntryPoint, changes: Sequence[FieldChange], names: Clas
 def write(writes: Batch, point: EntryPoint, changes: Sequence[FieldChange], reason: str) -> None:
     """Stores changes that are approved or need no approval. The caller checks that."""
     action = gettext_noop("edited") if point.pk else gettext_noop("added")
+    typed_slug = (
+        [] if point.pk else [FieldChange("slug", "", point.slug)]
+    )  # So that the change log checks it.
     changes = _unmarking_removed_tools(point, changes)
     after = {change.key: change.after for change in changes}
     columns = after.keys() & {*RECORD_FIELDS, *SETTINGS}
@@ -134,7 +137,7 @@ def write(writes: Batch, point: EntryPoint, changes: Sequence[FieldChange], reas
             if after[code]
         )
     _supersede(point, [change for change in changes if change.is_setting])
-    writes.log(point, action, reason, changes)
+    writes.log(point, action, reason, [*typed_slug, *changes])
 
 
 def close(writes: Batch, proposals: Sequence[Proposal], status: Proposal.Status, reason: str) -> None:

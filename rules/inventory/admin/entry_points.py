@@ -163,7 +163,7 @@ def _summary(point: EntryPoint) -> HttpResponse:
 
 def _explain(key: str, value: Any) -> tuple[object, object]:
     """One value in an entry point's change log, in words."""
-    if key in RECORD_FIELDS:
+    if key in ("slug", *RECORD_FIELDS):
         return label_of(key), value
     if key == "valid_until":
         return _("Valid until"), value

@@ -42,6 +42,9 @@ def note_credentials(sheet: Sheet, edits: list[EntryPointEdit]) -> None:
         for key, value in edit.values.items()
         for text in FieldChange(key, None, value).typed_texts
     ]
+    typed += [
+        (sheet.wanted[edit.slug].first_row, "entry_point", edit.slug) for edit in edits if not edit.revision
+    ]
     if secrets := [*islice(Guard().secrets_in(text for _row, _column, text in typed), MAX_CREDENTIALS_SHOWN)]:
         refusal = CredentialTyped(secrets)
         for row, column, text in typed:

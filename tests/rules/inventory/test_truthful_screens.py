@@ -86,6 +86,12 @@ def test_a_credential_is_refused_and_the_rest_of_the_form_is_kept(as_reviewer, f
     assert not EntryPoint.objects.filter(slug="sms").exists()
 
 
+def test_a_key_pasted_as_an_id_is_refused(as_reviewer):
+    page = as_reviewer.post(url_of(EntryPoint, "add"), form_data(f"piigw_{secrets.token_hex(24)}"))
+    assert "holds a credential" in str(page.context["adminform"].form.errors["slug"])
+    assert EntryPoint.objects.count() == 1
+
+
 @pytest.mark.parametrize(
     "names",
     [{"name": "bank card NUMBER"}, {"chinese_name": "电话号码"}, {"name": "会员号"}, {"code": "BANKCARD"}],
