@@ -1,6 +1,6 @@
 """What the contracts of both wire formats share."""
 
-from collections.abc import Sized
+from collections.abc import Mapping, Sized
 from typing import Annotated, Any, Literal, TypeVar
 
 from msgspec import Meta, Struct
@@ -80,7 +80,7 @@ def given(value: T | list[None] | None) -> T | None:
     return None if isinstance(value, list) else value
 
 
-def options_of(fields: dict[str, float | str | list[None] | None]) -> dict[str, float | str]:
+def options_of(fields: Mapping[str, object]) -> dict[str, float | str]:
     return {name: value for name, value in fields.items() if isinstance(value, int | float | str)}
 
 

@@ -64,7 +64,7 @@ class GatewayView(APIView):
         record.release = self.release.number if self.release else 0
 
 
-class ModelView(GatewayView):
+class AskingView(GatewayView):
     """A route that asks the model. Such routes differ only in their wire format."""
 
     wire: WireFormat
@@ -81,11 +81,11 @@ class ModelView(GatewayView):
         await answer.answer(self.call, self.wire, release, self.policy, reveal)
 
 
-class ChatCompletions(ModelView):
+class ChatCompletions(AskingView):
     wire = WireFormat(read_chat, ChatWriter)
 
 
-class Responses(ModelView):
+class Responses(AskingView):
     wire = WireFormat(read_responses, ResponsesWriter)
 
 

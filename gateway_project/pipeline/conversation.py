@@ -39,7 +39,7 @@ class PastCall(_Raw):
     param: str
 
 
-class Turn(_Raw):
+class CallerMessage(_Raw):
     role: str  # "system", "developer", "user", "assistant" or "tool".
     text: CallerText | None
     calls: Sequence[PastCall] = ()
@@ -58,8 +58,12 @@ class CallerSchema(_Raw):
 
 class Conversation(_Raw):
     controls: Controls
-    turns: list[Turn]
+    messages: list[CallerMessage]
     known_values: Sequence[KnownValue] = ()
     stop: Sequence[CallerText] = ()
     answer_schema: CallerSchema | None = None
     tools: Sequence[CallerSchema] = ()
+
+    @property
+    def schemas(self) -> Sequence[CallerSchema]:
+        return [self.answer_schema, *self.tools] if self.answer_schema else self.tools

@@ -8,8 +8,8 @@ from django.conf import settings
 from gateway_project.audit.record import RequestRecord
 from gateway_project.errors import GatewayError
 from gateway_project.pipeline.conversation import Conversation
-from gateway_project.pipeline.scan import Scan
-from gateway_project.pipeline.schemas import check_size
+from gateway_project.pipeline.scan import ConversationScan
+from gateway_project.pipeline.schemas import check_size, code_words
 from gateway_project.pipeline.tools import check_tools
 from gateway_project.providers.body import ProviderRequest, encode_request
 from gateway_project.providers.configuration import ProviderSettings
@@ -31,6 +31,8 @@ class Outgoing:
     vault: Vault
     controls: Controls
     tools: dict[str, bool]  # Those that the model may call, and whether each is for output only.
+    # By placeholder, the words of the caller's own schemas that were masked. Any caller gets these back.
+    schema_words: dict[str, str]
 
     @property
     def size(self) -> int:
@@ -58,7 +60,7 @@ def protect(
     record.model, record.streamed = controls.model, controls.stream
     record.tools = [tool.name for tool in conversation.tools]
 
-    scan = Scan(conversation)
+    scan = ConversationScan(conversation)
     prompt, vault = scan.run(release, policy, record)
     # After the scan, so that a request with a credential always hears that it must be rotated.
     scan.refuse_placeholders(in_namespace)
@@ -71,7 +73,14 @@ def protect(
         vault=vault,
         controls=controls,
         tools={name: name in policy.output_tools for name in callable_tools},
+        schema_words=_masked_words(conversation, vault) if conversation.schemas else {},
     )
+
+
+def _masked_words(conversation: Conversation, vault: Vault) -> dict[str, str]:
+    words = code_words(conversation.schemas)
+    values = {placeholder: vault.value(placeholder) or "" for placeholder in vault.placeholders()}
+    return {placeholder: value for placeholder, value in values.items() if value in words}
 
 
 def _admit(conversation: Conversation, policy: EntryPolicy) -> list[ProviderSettings]:
@@ -80,7 +89,7 @@ def _admit(conversation: Conversation, policy: EntryPolicy) -> list[ProviderSett
     if controls.stream and not settings.GATEWAY_STREAMING:
         raise GatewayError("streaming_disabled", param="stream")
     check_tools(conversation, policy)
-    check_size([*filter(None, [conversation.answer_schema]), *conversation.tools])
+    check_size(conversation.schemas)
     if not _is_listed(controls.model, policy):
         raise GatewayError("model_not_allowed", param="model")
     if providers := _providers(controls.model, policy):

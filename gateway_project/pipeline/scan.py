@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import count
 
 import msgspec
 
@@ -9,7 +10,7 @@ from gateway_project.audit.record import RequestRecord, RuleHit
 from gateway_project.errors import GatewayError
 from gateway_project.logs import log_exception
 from gateway_project.pipeline import refusals
-from gateway_project.pipeline.conversation import CallerSchema, CallerText, Conversation, Turn
+from gateway_project.pipeline.conversation import CallerMessage, CallerSchema, CallerText, Conversation
 from gateway_project.pipeline.schemas import SchemaMasker
 from gateway_project.providers.prompt import Prompt, PromptMessage, PromptSchema, ToolCall
 from masking.errors import Blocked, ScanError
@@ -28,13 +29,15 @@ OTHER = "OTHER"
 MaskString = Callable[[str, str], str]
 
 
-class Scan:
+class ConversationScan:
+    """Gathers the texts when it is made. `run` masks them."""
+
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
         # A schema repeats its words, so each is scanned once.
         self._schema_strings: dict[str, CallerText] = {}
         self._masked_schemas(self._note_schema_string, loosen=False)
-        self._own_texts = [*_texts_of(conversation.turns), *conversation.stop]
+        self._own_texts = [*_texts_of(conversation.messages), *conversation.stop]
         self._texts = [*self._own_texts, *self._schema_strings.values()]
 
     def run(self, release: LiveRelease, policy: EntryPolicy, record: RequestRecord) -> tuple[Prompt, Vault]:
@@ -80,7 +83,7 @@ class Scan:
         )
         return Prompt(
             controls=conversation.controls,
-            messages=_messages(conversation.turns, results),
+            messages=_masked_messages(conversation.messages, results),
             stop=[results[sequence] for sequence in conversation.stop],
             answer_schema=answer_schema,
             tools=tools,
@@ -101,11 +104,11 @@ class Scan:
         return answer_schema, [_masked_schema(tool, mask_string, loosen) for tool in self._conversation.tools]
 
 
-def _texts_of(turns: list[Turn]) -> Iterator[CallerText]:
-    for turn in turns:
-        if turn.text:
-            yield turn.text
-        for call in turn.calls:
+def _texts_of(messages: list[CallerMessage]) -> Iterator[CallerText]:
+    for message in messages:
+        if message.text:
+            yield message.text
+        for call in message.calls:
             yield call.arguments
 
 
@@ -115,22 +118,26 @@ def _masked_schema(item: CallerSchema, mask_string: MaskString, loosen: bool) ->
     return PromptSchema(item.name, item.description and mask_here(item.description), schema, item.strict)
 
 
-def _messages(turns: list[Turn], results: dict[CallerText, str]) -> list[PromptMessage]:
+def _masked_messages(messages: list[CallerMessage], results: dict[CallerText, str]) -> list[PromptMessage]:
     """The caller's call IDs are free text, so ours replace them: nine characters, as Mistral demands."""
-    messages, ids, count = [], {"": ""}, 0
-    for turn in turns:
+    masked, numbers = [], count(1)
+    our_ids: dict[str, str] = {}
+    for message in messages:
         calls = []
-        for call in turn.calls:
-            count += 1
-            ids[call.id] = f"call{count:05}"
-            calls.append(ToolCall(ids[call.id], call.name, _masked_json(call.arguments, results)))
-        content = results[turn.text] if turn.text else None
-        messages.append(PromptMessage(turn.role, content, calls, ids[turn.result_of]))
-    return messages
+        for call in message.calls:
+            our_ids[call.id] = f"call{next(numbers):05}"
+            calls.append(ToolCall(our_ids[call.id], call.name, _masked_json(call.arguments, results)))
+        content = results[message.text] if message.text else None
+        masked.append(PromptMessage(message.role, content, calls, our_ids.get(message.result_of, "")))
+    return masked
 
 
 def _masked_json(text: CallerText, results: dict[CallerText, str]) -> str:
-    if is_json(text.parts[0]) and not is_json(results[text]):
+    if (
+        text.parts[0].lstrip().startswith(("{", "["))
+        and is_json(text.parts[0])
+        and not is_json(results[text])
+    ):
         raise ValueError("Masking broke a JSON text.")
     return results[text]
 
@@ -156,7 +163,7 @@ def _in_our_words(
 def _hits(masked: Masked, release: LiveRelease) -> list[RuleHit]:
     hits = []
     for action, counts in (Action.REPLACE, masked.hits), (Action.NOT_ONBOARDED, masked.exposed):
-        for rule_id, count in counts.items():
+        for rule_id, found in counts.items():
             rule = release.rule(rule_id)
-            hits.append(RuleHit(rule_id, rule.version, rule.data_class, action, count))
+            hits.append(RuleHit(rule_id, rule.version, rule.data_class, action, found))
     return hits

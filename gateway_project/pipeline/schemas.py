@@ -12,8 +12,8 @@ from gateway_project.pipeline.conversation import CallerSchema
 MAX_DEPTH = 64  # Levels of objects and lists.
 MAX_BYTES = 128 * 1024  # Of all a request's schemas together.
 
-_NAMED_SCHEMAS = {"properties", "patternProperties", "dependentSchemas"}
 _DEFINITIONS = {"$defs", "definitions"}
+_NAMED_SCHEMAS = {"properties", "patternProperties", "dependentSchemas", *_DEFINITIONS}
 _INNER_SCHEMAS = {"items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "propertyNames"}
 _INNER_SCHEMAS |= {"additionalProperties", "unevaluatedProperties", "anyOf", "oneOf", "allOf", "not"}
 _INNER_SCHEMAS |= {"if", "then", "else"}
@@ -27,6 +27,8 @@ _TIME_FORMATS = ("date-time", "time", "duration")
 _STRING_CONSTRAINTS = ("format", "pattern", "minLength", "maxLength")
 # What libraries write for "any integer". Some of them look like phone or card numbers.
 _INTEGER_LIMITS = {2**bits - less for bits in (15, 16, 31, 32, 53, 63, 64) for less in (0, 1)}
+_LONGEST_CUE = 64  # A cue is scanned again with each sample, so a long one would multiply the work.
+_CODE_WORD = re.compile(r"[a-z][A-Za-z_]{0,63}[0-9]?").fullmatch
 _LOCAL_REFERENCE = re.compile(r"(#/(?:\$defs|definitions)/)([^/]+)").fullmatch
 
 
@@ -51,6 +53,22 @@ def _children(node: Any) -> Any:
     return node.values() if isinstance(node, dict) else node or ()
 
 
+def code_words(items: Sequence[CallerSchema]) -> set[str]:
+    """The keys and fixed choices that are written as a program's words are, such as unit_price.
+
+    A customer called Price gets that one masked, and the caller's program still needs it back as it was.
+    """
+    words: list[Any] = []
+    nodes: list[Any] = [item.schema for item in items]
+    while nodes:
+        node = nodes.pop()
+        nodes += (child for child in _children(node) if isinstance(child, dict | list))
+        if isinstance(node, dict):
+            choices = node.get("enum")
+            words += [*node, node.get("const"), *(choices if isinstance(choices, list) else ())]
+    return {word for word in words if isinstance(word, str) and _CODE_WORD(word)}
+
+
 class SchemaMasker:
     """`mask` gives a string's masked form. `loosen` says that the model has placeholders to write."""
 
@@ -73,7 +91,7 @@ class SchemaMasker:
 
     def _keyword(self, key: str, value: Any, field: str) -> tuple[str, Any] | None:
         """None leaves the keyword out."""
-        if key in _NAMED_SCHEMAS | _DEFINITIONS and isinstance(value, dict):
+        if key in _NAMED_SCHEMAS and isinstance(value, dict):
             return key, self._named(value, self._definition if key in _DEFINITIONS else self._mask)
         if key in _INNER_SCHEMAS:
             return key, self.schema(value, field)
@@ -88,12 +106,15 @@ class SchemaMasker:
         if key == "$ref" and isinstance(value, str):
             local = _LOCAL_REFERENCE(value)
             return key, local[1] + self._definition(local[2]) if local else self._mask(value)
+        if key == "title" and value == field.capitalize() and field.isalpha():
+            # pydantic's copy of the key. Capitalised and alone, a word such as Grant would read as a name.
+            return (key, value) if self._mask(field) == field else None
         if key in _WORDED:
             return key, self._words(key, value)
         return self._pair(key, value)
 
     def _named(self, schemas: dict[str, Any], rename: Callable[[str], str]) -> dict[str, Any]:
-        masked = {rename(name): self.schema(node, name) for name, node in schemas.items()}
+        masked = {rename(name): self.schema(node, name[-_LONGEST_CUE:]) for name, node in schemas.items()}
         if len(masked) < len(schemas):
             message = "Two keys of a schema are spellings of one personal value. Rename them."
             raise GatewayError("invalid_request", message, param=self._param)

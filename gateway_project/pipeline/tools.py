@@ -22,12 +22,12 @@ def check_tools(conversation: Conversation, policy: EntryPolicy) -> None:
 
 def _check_history(conversation: Conversation, policy: EntryPolicy) -> None:
     call_ids = set()
-    for turn in conversation.turns:
-        for call in turn.calls:
+    for message in conversation.messages:
+        for call in message.calls:
             _check_listed(call.name, call.param, policy)
             call_ids.add(call.id)
-        if turn.role == "tool" and turn.result_of not in call_ids:
-            param = turn.text.param if turn.text else None
+        if message.role == "tool" and message.result_of not in call_ids:
+            param = message.text.param if message.text else None
             raise GatewayError(
                 "invalid_request", "A tool's result must follow the call with its ID.", param=param
             )

@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,7 +13,7 @@ from gateway_project.pipeline.protect import Outgoing
 from gateway_project.pipeline.wire import Ending
 from gateway_project.providers.body import ProviderRequest
 from gateway_project.providers.prompt import ToolCall
-from gateway_project.providers.reply import ModelCall, ReplyReader
+from gateway_project.providers.reply import ReplyReader, UnverifiedCall
 from masking import errors
 from masking.compact import Expander
 from masking.placeholders import PLACEHOLDER
@@ -66,13 +67,17 @@ class VerifiedReply:
             raise GatewayError("upstream_tool_call")
         if text and self._expander:
             text = self._expander.feed(text)
-        return self._restorer.feed(text) if text else ""
+        return self._restore(text) if text else ""
+
+    def _restore(self, text: str) -> str:
+        # The restorer never splits a placeholder, so those that it leaves are whole here.
+        return self._with_schema_words(self._restorer.feed(text))
 
     def _finish_text(self, text: str) -> str:
         text = self._feed(text)
         cut_short = self._reader.finish_reason == "length" or self._request.has_stop
         if self._expander:
-            text += self._restorer.feed(self._expander.finish(cut_short=cut_short))
+            text += self._restore(self._expander.finish(cut_short=cut_short))
         return text + self._restorer.finish(cut_short=cut_short)
 
     def _calls(self) -> list[ToolCall]:
@@ -86,26 +91,32 @@ class VerifiedReply:
             raise GatewayError("upstream_invalid_reply")
         return list(map(self._call, self._reader.calls))
 
-    def _call(self, call: ModelCall) -> ToolCall:
+    def _call(self, call: UnverifiedCall) -> ToolCall:
         for_output = self._outgoing.tools.get(call.name)
         if for_output is None:
             raise GatewayError("tool_not_offered")
         arguments = _plain_object("".join(call.argument_pieces))
-        if for_output:
-            arguments = _verified(lambda: self._restorer.restore_json(self._expanded(arguments)))
-        elif self._holds_placeholder(arguments):
-            raise GatewayError("placeholder_in_tool_call")
+        arguments = (
+            _verified(self._output_arguments, arguments) if for_output else self._acting_arguments(arguments)
+        )
         # An ID of our own, since nothing that the provider made up is reflected.
         return ToolCall(f"call_{secrets.token_hex(12)}", call.name, arguments)
 
-    def _holds_placeholder(self, arguments: str) -> bool:
-        """Whole, damaged or unknown."""
-        try:
-            expanded = self._expanded(arguments)
-            Restorer(self._outgoing.vault, reveal=False).restore_json(expanded)
-        except errors.PlaceholderError:
-            return True
-        return PLACEHOLDER.search(expanded) is not None
+    def _output_arguments(self, arguments: str) -> str:
+        return self._restorer.restore_json(self._with_schema_words(self._expanded(arguments)))
+
+    def _acting_arguments(self, arguments: str) -> str:
+        """They may hold no placeholder: whole, damaged or unknown."""
+        with suppress(errors.PlaceholderError):
+            arguments = self._with_schema_words(self._expanded(arguments))
+            Restorer(self._outgoing.vault, reveal=False).restore_json(arguments)
+            if not PLACEHOLDER.search(arguments):
+                return arguments
+        raise GatewayError("placeholder_in_tool_call")
+
+    def _with_schema_words(self, text: str) -> str:
+        words = self._outgoing.schema_words
+        return PLACEHOLDER.sub(lambda found: words.get(found[0], found[0]), text) if words else text
 
     def _expanded(self, text: str) -> str:
         if self._request.codes is None:

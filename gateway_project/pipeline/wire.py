@@ -7,7 +7,7 @@ from gateway_project.audit.record import RequestRecord
 from gateway_project.errors import GatewayError
 from gateway_project.pipeline.conversation import Conversation
 from gateway_project.providers.prompt import ToolCall
-from gateway_project.providers.usage import TokenUsage
+from gateway_project.providers.token_usage import TokenUsage
 
 
 class Ending(NamedTuple):

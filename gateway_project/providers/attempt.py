@@ -41,14 +41,14 @@ class Attempt:
         self.reader = ReplyReader(self._reasoning)
 
     def __enter__(self) -> Self:
-        self._provider.note_call()
+        self._provider.health.note_call()
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _frames: object) -> None:
         if isinstance(error, ProviderFault):
-            self._provider.note_fault()
+            self._provider.health.note_fault()
         elif not isinstance(error, asyncio.CancelledError):
-            self._provider.note_answer()
+            self._provider.health.note_answer()
         if self._reasoning.found_lone_close:
             self._provider.unmarked_reasoners.add(self.request.model)
         elif error is None:

@@ -14,6 +14,8 @@ from gateway_project.providers.prompt import Prompt, PromptMessage, PromptSchema
 from masking.compact import CompactCodes
 
 _OUTPUT_LIMITS = ("max_completion_tokens", "max_tokens")
+# Gemini demands a turn's encrypted reasoning back, which we never keep. This is its documented waiver.
+_NO_THOUGHT_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 
 
 @dataclass(slots=True, repr=False)
@@ -63,10 +65,11 @@ def _fields(prompt: Prompt, provider: ProviderSettings) -> dict[str, Any]:
 
 def _messages(prompt: Prompt, provider: ProviderSettings) -> list[dict[str, Any]]:
     messages = list(map(_message, prompt.messages))
-    if "system_role" in provider.compat:
-        for message in messages:
-            if message["role"] == "developer":
-                message["role"] = "system"
+    for message in messages if provider.compat else ():
+        if message["role"] == "developer" and "system_role" in provider.compat:
+            message["role"] = "system"
+        if "tool_calls" in message and "thought_signature" in provider.compat:
+            message["tool_calls"][0]["extra_content"] = _NO_THOUGHT_SIGNATURE
     if prompt.placeholders and settings.GATEWAY_PLACEHOLDER_INSTRUCTION:
         ours = instruction(provider.placeholders, prompt.acting_tools)
         # Joined, because some chat templates accept only one system message.

@@ -31,7 +31,7 @@ _CODES = {
     _OPTION: "unsupported_parameter unsupported_value unknown_parameter invalid_parameter_error "
     "invalid_json_schema invalid_function_parameters",
     _QUOTA: "insufficient_quota billing_hard_limit_reached billing_error arrearage "
-    "exceeded_current_quota_error",
+    "exceeded_current_quota_error blocked_api_access",
     _KEY: "invalid_api_key invalidapikey authentication_error invalid_authentication_error",
     _LIMITED: "rate_limit_exceeded rate_limit_error",
 }
@@ -60,7 +60,7 @@ _OPTION_NAMES = (
     "|verbosity|service_tier|response_format|tool_choice|parallel_tool_calls|stream_options"
 )
 _OPTION_IN_PARAM = re.compile(rf"({_OPTION_NAMES}|seed|stop|stream|tools)\b").match
-_OPTION_IN_MESSAGE = re.compile(rf"\b({_OPTION_NAMES}|(?<=[`'\"])developer(?=[`'\"]))\b").search
+_OPTION_IN_MESSAGE = re.compile(rf"\b({_OPTION_NAMES}|(?<=[`'\"])developer(?=[`'\"])|^developer)\b").search
 _NUMBER = re.compile(r"[0-9]{1,9}(\.[0-9]{1,9})?").fullmatch
 _LONGEST_WAIT_SECONDS = 3600
 

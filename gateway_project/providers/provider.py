@@ -23,6 +23,13 @@ class Provider:
         )
         # Models whose last reply began with reasoning that had no opening tag.
         self.unmarked_reasoners: set[str] = set()
+        self.health = Health()
+
+
+class Health:
+    """A provider that keeps failing rests for a while, and is then tried only after the others."""
+
+    def __init__(self) -> None:
         self._faults_in_a_row = 0
         self._rests_until = 0.0
 

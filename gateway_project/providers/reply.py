@@ -10,7 +10,7 @@ from msgspec import Struct
 from gateway_project.errors import GatewayError
 from gateway_project.providers.failures import ProviderFault, provider_error
 from gateway_project.providers.reasoning import ReasoningFilter
-from gateway_project.providers.usage import TokenUsage, read_usage
+from gateway_project.providers.token_usage import TokenUsage, read_usage
 
 MAX_TEXT_CHARACTERS = 4 * 1024 * 1024  # Of one reply's text and tool arguments together.
 MAX_CALLS = 128
@@ -77,7 +77,7 @@ _decode = msgspec.json.Decoder(_Event).decode
 
 
 @dataclass(slots=True, repr=False)
-class ModelCall:
+class UnverifiedCall:
     """A tool call as the model wrote it, which nothing has verified yet."""
 
     id: str | None
@@ -91,8 +91,8 @@ class ReplyReader:
     def __init__(self, reasoning: ReasoningFilter) -> None:
         self.finish_reason = ""  # Becomes "stop", "length", "content_filter" or "tool_calls".
         self.usage: TokenUsage | None = None
-        self.calls: list[ModelCall] = []
-        self._open_calls: dict[int | None, ModelCall] = {}
+        self.calls: list[UnverifiedCall] = []
+        self._open_calls: dict[int | None, UnverifiedCall] = {}
         self._reasoning = reasoning
         self._content_seen = self._answered = self._reasoned = self._refused = False
         self._room = MAX_TEXT_CHARACTERS
@@ -150,9 +150,9 @@ class ReplyReader:
             raise provider_error(data)
         if event.choices is None and event.usage is None and event.type != "ping":
             raise GatewayError("upstream_invalid_reply")
-        choice, *others = event.choices or [None]
-        if others:
+        if event.choices and len(event.choices) > 1:
             raise GatewayError("upstream_invalid_reply")
+        choice = event.choices[0] if event.choices else None
         if choice and choice.error:
             raise provider_error(msgspec.json.encode(choice.error))
         if usage := event.usage or (choice.usage if choice else None):
@@ -214,7 +214,7 @@ class ReplyReader:
         function, call = piece.function or _Function(), self._open_calls.get(piece.index)
         # Gemini gives every call the same index, or none.
         if call is None or (function.name and (piece.id != call.id if piece.id else piece.index is None)):
-            call = self._open_calls[piece.index] = ModelCall(piece.id)
+            call = self._open_calls[piece.index] = UnverifiedCall(piece.id)
             self.calls.append(call)
         if len(self.calls) > MAX_CALLS:
             raise GatewayError("upstream_reply_too_large")

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from django.conf import settings
 
-from gateway_project.providers.attempt import MAX_REPLY_BYTES as MAX_REPLY_BYTES
 from gateway_project.providers.attempt import Attempt
 from gateway_project.providers.body import ProviderRequest
 from gateway_project.providers.provider import Provider
@@ -22,7 +21,7 @@ class Upstream:
     def attempts(self, requests: Sequence[ProviderRequest]) -> Iterator[Attempt]:
         """In the order given and inside one deadline. A provider that keeps failing is the last resort."""
         deadline = asyncio.get_running_loop().time() + settings.UPSTREAM_DEADLINE_SECONDS
-        ordered = sorted(requests, key=lambda request: self._providers[request.provider].is_resting)
+        ordered = sorted(requests, key=lambda request: self._providers[request.provider].health.is_resting)
         for request in ordered:
             yield Attempt(
                 self._providers[request.provider], request, deadline, is_last=request is ordered[-1]

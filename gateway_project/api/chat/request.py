@@ -9,7 +9,13 @@ from gateway_project.api.chat.contract import (
 )
 from gateway_project.api.fields import check_length, given, options_of
 from gateway_project.errors import GatewayError
-from gateway_project.pipeline.conversation import CallerSchema, CallerText, Conversation, PastCall, Turn
+from gateway_project.pipeline.conversation import (
+    CallerMessage,
+    CallerSchema,
+    CallerText,
+    Conversation,
+    PastCall,
+)
 from gateway_project.providers.prompt import Controls
 
 
@@ -18,7 +24,7 @@ def read_chat(body: bytes) -> Conversation:
     check_length(request.messages, "messages")
     return Conversation(
         controls=_controls(request),
-        turns=[_turn(message, index) for index, message in enumerate(request.messages)],
+        messages=[_message(message, index) for index, message in enumerate(request.messages)],
         known_values=request.known_values or (),
         stop=_stop(request.stop) if request.stop else (),
         answer_schema=_answer_schema(request),
@@ -58,7 +64,7 @@ def _controls(request: ChatRequest) -> Controls:
     )
 
 
-def _turn(message: ChatMessage, index: int) -> Turn:
+def _message(message: ChatMessage, index: int) -> CallerMessage:
     param, content = f"messages[{index}]", message.content
     text = None
     if isinstance(content, str):
@@ -77,7 +83,7 @@ def _turn(message: ChatMessage, index: int) -> Turn:
         call_param = f"{param}.tool_calls[{number}]"
         arguments = CallerText([call.function.arguments], f"{call_param}.function.arguments")
         calls.append(PastCall(call.id, call.function.name, arguments, call_param))
-    return Turn(message.role, text, calls, given(message.tool_call_id) or "")
+    return CallerMessage(message.role, text, calls, given(message.tool_call_id) or "")
 
 
 def _stop(stop: str | list[str]) -> list[CallerText]:

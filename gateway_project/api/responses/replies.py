@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from gateway_project.api.events import encode_event
+from gateway_project.api.event_stream import encode_event
 from gateway_project.audit.record import RequestRecord
 from gateway_project.errors import GatewayError
 from gateway_project.pipeline.wire import Ending
 from gateway_project.providers.prompt import ToolCall
-from gateway_project.providers.usage import TokenUsage
+from gateway_project.providers.token_usage import TokenUsage
 
 Fields = dict[str, Any]
 

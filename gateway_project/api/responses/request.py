@@ -12,7 +12,13 @@ from gateway_project.api.responses.contract import (
     TextFormat,
     TextOptions,
 )
-from gateway_project.pipeline.conversation import CallerSchema, CallerText, Conversation, PastCall, Turn
+from gateway_project.pipeline.conversation import (
+    CallerMessage,
+    CallerSchema,
+    CallerText,
+    Conversation,
+    PastCall,
+)
 from gateway_project.providers.prompt import Controls
 
 T = TypeVar("T")
@@ -25,14 +31,14 @@ def read_responses(body: bytes) -> Conversation:
     request = RESPONSES_CONTRACT.parse(body)
     text = given(request.text) or TextOptions()
     if isinstance(request.input, str):
-        turns = [Turn("user", CallerText([request.input], "input", 0))]
+        messages = [CallerMessage("user", CallerText([request.input], "input", 0))]
     else:
-        turns = _turns(request.input)
+        messages = _messages(request.input)
     if instructions := given(request.instructions):
-        turns.insert(0, Turn("system", CallerText([instructions], "instructions")))
+        messages.insert(0, CallerMessage("system", CallerText([instructions], "instructions")))
     return Conversation(
         controls=_controls(request, text),
-        turns=turns,
+        messages=messages,
         known_values=request.known_values or (),
         answer_schema=_answer_schema(text.format) if text.format else None,
         tools=[
@@ -64,9 +70,9 @@ def _controls(request: ResponsesRequest, text: TextOptions) -> Controls:
     )
 
 
-def _turns(items: list[InputItem]) -> list[Turn]:
+def _messages(items: list[InputItem]) -> list[CallerMessage]:
     check_length(items, "input")
-    turns: list[Turn] = []
+    messages: list[CallerMessage] = []
     for index, item in enumerate(items):
         param = f"input[{index}]"
         for owner, name in _TEXT_FIELDS.items():
@@ -74,18 +80,20 @@ def _turns(items: list[InputItem]) -> list[Turn]:
                 raise RESPONSES_CONTRACT.unsupported(f"{param}.{name}")
         if item.type == "message":
             role = _required(item.role, f"{param}.role")
-            turns.append(Turn(role, _text(item.content, f"{param}.content", index)))
+            messages.append(CallerMessage(role, _text(item.content, f"{param}.content", index)))
         elif item.type == "function_call_output":
             call_id = _required(item.call_id, f"{param}.call_id")
-            turns.append(Turn("tool", _text(item.output, f"{param}.output", index), result_of=call_id))
+            messages.append(
+                CallerMessage("tool", _text(item.output, f"{param}.output", index), result_of=call_id)
+            )
         elif item.type == "function_call":
             # The calls of one turn are separate items here, after the turn's text if it has any.
-            if not turns or turns[-1].role != "assistant":
-                turns.append(Turn("assistant", None))
-            turns[-1].calls = [*turns[-1].calls, _call(item, param)]
-    if not turns:
+            if not messages or messages[-1].role != "assistant":
+                messages.append(CallerMessage("assistant", None))
+            messages[-1].calls = [*messages[-1].calls, _call(item, param)]
+    if not messages:
         raise RESPONSES_CONTRACT.invalid("input")
-    return turns
+    return messages
 
 
 def _call(item: InputItem, param: str) -> PastCall:

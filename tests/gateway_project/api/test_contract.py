@@ -31,7 +31,7 @@ def test_any_openai_field_that_is_null_or_an_empty_list_is_absent(nothing):
 
     request = read_chat(json.dumps(chat_body("", **fields)).encode())
 
-    assert request.turns[0].text.parts == ["hi"]
+    assert request.messages[0].text.parts == ["hi"]
     assert request.controls == Controls(model=MODEL)
 
 
@@ -118,7 +118,7 @@ def test_a_providers_own_option_is_named_with_where_it_belongs():
 
 def test_more_than_a_thousand_messages_is_413():
     messages = [{"role": "user", "content": ""}] * 1000
-    assert len(read_chat(json.dumps(chat_body("", messages=messages)).encode()).turns) == 1000
+    assert len(read_chat(json.dumps(chat_body("", messages=messages)).encode()).messages) == 1000
     assert refusal(chat_body("", messages=[*messages, messages[0]])).status == 413
 
 

@@ -41,7 +41,7 @@ def new_reply(reveal, inside_json):
     request = ProviderRequest("default", "model", b"{}", codes=None, has_stop=False)
     controls = Controls(model="model", answer_format="json_object" if inside_json else None)
     reader = ReplyReader(ReasoningFilter(request.body))
-    return VerifiedReply(Outgoing([request], VAULT, controls, {}), request, reader, reveal)
+    return VerifiedReply(Outgoing([request], VAULT, controls, {}, {}), request, reader, reveal)
 
 
 def outcome(read):
