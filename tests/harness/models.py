@@ -5,7 +5,8 @@ import json
 
 from aiohttp import web
 
-from gateway_project.rehearsal.standin import send_stream
+from gateway_project.rehearsal.standin import completion, event, events, send_stream
+from masking.placeholders import PLACEHOLDER
 
 PHONE = "13800138000"
 EMAIL = "li.wei@example.com"
@@ -17,6 +18,42 @@ def sent_text(received):
 
 
 echo = sent_text
+
+
+def first_placeholder(received, data_class="PHONE"):
+    return next(found for found in PLACEHOLDER.findall(received.body.decode()) if f"_{data_class}_" in found)
+
+
+def tool_call(name, arguments):
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    return {"id": f"theirs-{name}", "type": "function", "function": {"name": name, "arguments": text}}
+
+
+def says(write):
+    """`write` gives a text, or a list of tool calls. In a stream, their arguments come in small pieces."""
+
+    async def respond(received):
+        said = write(received)
+        if received.json.get("stream"):
+            return await send_stream(received, events(said) if isinstance(said, str) else _call_events(said))
+        body = completion(said) if isinstance(said, str) else completion(None, "tool_calls")
+        if not isinstance(said, str):
+            body["choices"][0]["message"]["tool_calls"] = said
+        return web.json_response(body)
+
+    return respond
+
+
+def _call_events(calls):
+    for index, call in enumerate(calls):
+        name, arguments = call["function"].values()
+        yield event({"tool_calls": [call | {"index": index, "function": {"name": name, "arguments": ""}}]})
+        for start in range(0, len(arguments), 5):
+            yield event(
+                {"tool_calls": [{"index": index, "function": {"arguments": arguments[start : start + 5]}}]}
+            )
+    yield event({}, "tool_calls")
+    yield from events("")[1:]
 
 
 def sends(body, status=200, headers=None):

@@ -9,8 +9,9 @@ import pytest
 from gateway_project.providers.instruction import instruction
 from gateway_project.rehearsal.standin import MODEL, answering
 from masking.placeholders import PLACEHOLDER, in_namespace
+from tests.gateway_project.api.support import ask
 from tests.harness.gateway import chat_body, content_of, error_of
-from tests.harness.models import PHONE, TICKET, echo, sent_text
+from tests.harness.models import PHONE, TICKET, echo, first_placeholder, sent_text
 
 INSTRUCTION = instruction("long")
 
@@ -159,3 +160,41 @@ def test_the_other_routes(gateway):
     assert error_of(gateway.http.post("/v1/embeddings")) == (404, "not_found")
     assert gateway.http.get("/healthz").json() == {"status": "ok"}
     assert gateway.http.get("/readyz").json() == {"status": "ok", "rules": True, "audit": True}
+
+
+def test_harmless_fields_are_accepted_and_go_nowhere(gateway, upstream):
+    marked = dict.fromkeys(("user", "safety_identifier", "prompt_cache_key"), "zq-mark")
+    switches = {"store": False, "logprobs": False, "parallel_tool_calls": False, "tool_choice": "none"}
+    response = gateway.post(
+        messages=[{"role": "user", "content": "hi", "name": "zq-mark"}],
+        metadata={"zq-mark": "zq-mark"},
+        stream_options={"include_obfuscation": False},
+        **marked,
+        **switches,
+    )
+
+    assert upstream.received[0].json == chat_body("hi")
+    assert "zq-mark" not in f"{response.text}{gateway.log_line(response)}{gateway.audit_rows()}"
+
+
+def test_stop_is_forwarded_once_it_is_scanned(gateway, upstream):
+    gateway.post(TICKET, stop=["\n\n", PHONE], verbosity="low", service_tier="flex")
+    gateway.post(TICKET, stop="END")
+
+    first, second = upstream.received
+    assert first.json["stop"] == ["\n\n", first_placeholder(first)]
+    assert (first.json["verbosity"], first.json["service_tier"], second.json["stop"]) == (
+        "low",
+        "flex",
+        ["END"],
+    )
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("stop", ["[", " [[", "[[GW", "[G", "GW", "W", "_", "PHONE", "]", "]]"])
+def test_a_stop_that_cuts_a_placeholder_fails_closed(full_gateway, upstream, stop, stream):
+    upstream.respond = answering(lambda received: sent_text(received).partition(stop)[0])
+
+    result = ask(full_gateway, "chat stream" if stream else "chat", f"Call {PHONE}", stop=stop)
+
+    assert result.error == ("invalid_request" if "[" in stop else "placeholder_truncated")
