@@ -165,6 +165,7 @@ INSTALLED_APPS = [
     "gateway_project.access",
     "gateway_project.audit",
     "gateway_project.golive",
+    "gateway_project.notify",
     "gateway_project.signin",
     "rules",
     "rules.inventory",

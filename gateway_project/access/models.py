@@ -3,6 +3,7 @@ from django.core.validators import MaxValueValidator, RegexValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 from gateway_project.access.caller import DEFAULT, JWT_CALLER, TENANT
 
@@ -91,8 +92,8 @@ class ApiKey(models.Model):
         verbose_name_plural = _("API keys")
         default_permissions = ["add", "view"]
         permissions = [
-            ("approve_reveal", "Can grant or deny pii:reveal to a key"),
-            ("revoke_apikey", "Can revoke API key"),
+            ("approve_reveal", gettext_noop("Can grant or deny pii:reveal to a key")),
+            ("revoke_apikey", gettext_noop("Can revoke API key")),
         ]
         constraints = [
             models.CheckConstraint(

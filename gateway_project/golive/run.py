@@ -1,4 +1,4 @@
-"""Runs every check. One that can't run fails, and none of them writes to this installation's database."""
+"""Runs every check. One that can't run fails, and none of them changes a rule, a record or an audit row."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -19,7 +19,7 @@ from rules.models import Release
 from rules.releases import live
 
 ON_SETTINGS = [production.settings_fit, production.no_reveal_token, production.services_answer]
-ON_RECORDS = [*records.QUICK, records.samples_pass]
+ON_RECORDS = [*records.QUICK, records.samples_pass, records.audit_intact]
 ON_STAGE = [
     requests.nothing_raw_leaves,
     requests.credentials_refused,

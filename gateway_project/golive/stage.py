@@ -94,7 +94,9 @@ def rehearse(release: Release) -> Iterator[Stage]:
     if not policies:
         raise StageError(_("No entry point is switched on, so there is nothing to rehearse."))
     policies[LOAD_SLUG] = EntryPolicy(slug=LOAD_SLUG, providers=tuple(settings.UPSTREAMS))
-    content = release_format.encode(release_format.rules_of(release), policies)
+    content = release_format.encode(
+        release_format.rules_of(release), policies, release_format.public_details_of(release)
+    )
     with StandIn() as model, scratch_gateway(model.url, **_shared_settings(model.url)) as gateway:
         # The new database has published a release 1 of its own, and the highest number is live.
         copy = {"number": release.number + 1, "content": content, "digest": release_format.digest_of(content)}

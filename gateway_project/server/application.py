@@ -4,6 +4,7 @@ import asyncio
 import gc
 import sys
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import closing, suppress
 from io import BytesIO
 from typing import Any
 
@@ -12,6 +13,7 @@ from a2wsgi import WSGIMiddleware
 from django.conf import settings
 from django.core.handlers.asgi import ASGIRequest
 from django.core.handlers.wsgi import WSGIHandler
+from django.db import Error, connection
 
 from gateway_project.audit.metrics import metrics_view
 from gateway_project.audit.writer import AuditWriter
@@ -23,6 +25,7 @@ from gateway_project.server.exchange import Exchange, Receive, Scope, Send
 from gateway_project.server.jobs import jobs_of
 from gateway_project.server.log_queue import queued_logs
 from gateway_project.server.worker import Worker
+from rules.releases import nodes
 
 OPERATIONAL_PATHS = ("/healthz", "/readyz", "/metrics", "/openapi.json")
 PAGE_PREFIXES = ("/admin", "/static/", "/i18n/", "/favicon.ico")
@@ -76,8 +79,9 @@ class Application:
         if unfinished := {task for task in asyncio.all_tasks() if task.cancelling()}:
             await asyncio.wait(unfinished, timeout=5)
         await self._worker.upstream.close()
-        await asyncio.to_thread(background.stop)
-        await asyncio.to_thread(audit.close)
+        # The audit first, so that the jobs' last run seals its last rows.
+        for step in (audit.close, background.stop, _leave):
+            await asyncio.to_thread(step)
 
     async def _operational(self, exchange: Exchange) -> None:
         """Not pages: monitors come by IP address, and matter most when the pages are stuck."""
@@ -114,6 +118,12 @@ class Application:
         # WSGI can't tell X_Forwarded_Proto from X-Forwarded-Proto, and a proxy replaces only the second.
         headers = [(name, value) for name, value in exchange.scope["headers"] if b"_" not in name]
         await self._pages(exchange.scope | {"headers": headers}, receive_body, send)
+
+
+def _leave() -> None:
+    """A node that stays on the list holds back the next upgrade's rules until its entry has expired."""
+    with suppress(Error), closing(connection):
+        nodes.leave()
 
 
 async def _respond(exchange: Exchange, status: int, body: dict[str, Any], **headers: str) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from gateway_project import logs
+from gateway_project.audit import metrics
 
 MAX_WAITING_LINES = 10_000
 # After a write, so that a busy worker wakes this thread once for many lines.
@@ -27,7 +28,7 @@ class LogQueue(threading.Thread):
 
     def put(self, line: bytes) -> None:
         if len(self._lines) >= MAX_WAITING_LINES:
-            self._unreported += 1
+            self._drop(1)
             return
         self._lines.append(line)
         if not self._wanted.is_set():
@@ -55,10 +56,14 @@ class LogQueue(threading.Thread):
             while batch:
                 batch = batch[os.write(self._descriptor, batch) :]
         if batch:
-            self._unreported += batch.count(b"\n")
+            self._drop(batch.count(b"\n"))
         elif self._unreported and not self._lines:
             dropped, self._unreported = self._unreported, 0
             logs.log_event("log_lines_dropped", count=dropped, descriptor=self._descriptor)
+
+    def _drop(self, count: int) -> None:
+        self._unreported += count
+        metrics.count_dropped_log_lines(count)
 
 
 @contextmanager

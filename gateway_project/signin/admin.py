@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
@@ -16,8 +15,9 @@ from django_otp.plugins.otp_totp.models import TOTPDevice
 from gateway_project.signin import lockout, policy, second_factor
 from gateway_project.signin.forms import SignInForm
 from gateway_project.signin.second_factor import MANAGE_USERS
+from rules.admin.people import PersonAdmin
 from rules.common import home
-from rules.common.admin import PagesAdmin, page
+from rules.common.admin import page
 
 admin.site.login_form = SignInForm
 admin.site.login_template = "signin/login.html"
@@ -26,7 +26,7 @@ admin.site.unregister([TOTPDevice, StaticDevice, User])
 
 
 @admin.register(User)
-class SignInPersonAdmin(PagesAdmin, UserAdmin):
+class SignInPersonAdmin(PersonAdmin):
     change_form_template = "signin/user.html"
 
     def render_change_form(

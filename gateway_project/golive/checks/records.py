@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from gateway_project.audit.sealing import verification
 from gateway_project.golive.report import Result, check
 from gateway_project.signin.policy import weakly_protected
 from masking.evaluate import run_sample
@@ -75,6 +77,18 @@ def rules_owned(release: LiveRelease, result: Result) -> None:
 def strong_sign_in(release: LiveRelease, result: Result) -> None:
     for user in weakly_protected():
         result.fail(_("%(name)s signs in with a password alone."), name=user.username)
+
+
+@check(
+    "audit-intact",
+    gettext_lazy("The audit and the change log match their seals"),
+    gettext_lazy("Run `manage.py verify_audit`, and find out who could write to the database."),
+)
+def audit_intact(release: LiveRelease, result: Result) -> None:
+    for problem in verification.problems():
+        result.fail(problem)
+    if settings.SECRET_KEY_IS_GENERATED and settings.AUDIT_SEAL_KEY == settings.SECRET_KEY:
+        result.note(_("The seal key is in the data folder. Set AUDIT_SEAL_KEY, and keep it somewhere else."))
 
 
 # Cheap enough to repeat whenever a stored run is shown.

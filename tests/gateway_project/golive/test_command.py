@@ -17,7 +17,9 @@ from tests.rules.inventory.helpers import make_live, make_ready, person
 
 TRACES = """
     from django.apps import apps
-    print({model._meta.label: model.objects.count() for model in apps.get_models()})
+    # Checking the seals leaves its own record.
+    models = [model for model in apps.get_models() if model.__name__ not in ("Seal", "Verification")]
+    print({model._meta.label: model.objects.count() for model in models})
 """
 
 
@@ -31,7 +33,8 @@ def test_a_ready_installation_passes_and_is_left_as_it_was(start_gateway, upstre
     before = gateway.shell(f"    from tests.rules.inventory.helpers import make_ready; make_ready(){TRACES}")
     evidence = tmp_path / "evidence.html"
     done = gateway.manage("golive", "--html", str(evidence))
-    assert (done.returncode, done.stdout.count("PASS"), done.stderr) == (0, len(run.ALL), ""), done.stdout
+    assert (done.returncode, done.stdout.count("PASS")) == (0, len(run.ALL)), done.stdout
+    assert all("audit_checkpoint" in line for line in done.stderr.splitlines())
     html = evidence.read_text()
     assert "Ready to go live" in html
     assert "P99" in html
