@@ -29,7 +29,14 @@ _IN_WORD = rf"{_LETTER_BEFORE}(?=[A-Za-z]|{_ACCENTED})|(?<=\d)\d"
 # A word may touch a number (`tel138…`, `…000please`). Capitals and hex digits make it part of a code.
 _CODE_BEFORE = r"(?<=[0-9A-Z])|(?<=\d[a-z])|(?<=\d[a-f]{2})|(?<=\d[a-f]{3})|(?<=\d[a-f]{4})|(?<=\b0\.)"
 _CODE_AFTER = r"[0-9]|[A-Z]{1,3}[0-9]|[a-f]{1,6}[0-9]|\.[0-9]{2}(?![0-9.])"
-_NUMBER_START = rf"(?=\d)(?:{_CODE_BEFORE})|(?=[A-Za-z]){_LETTER_BEFORE}"
+# A log's prefix has milliseconds and then process IDs, or a date and a time of six digits each.
+_IN_LOG_PREFIX = r"(?<=:\d\d:\d\d[.,])\d{3} |(?<=\b\d{6} )\d{6} \d"
+_IN_LONGER_ID = r"(?<=\d{5}-)\d{7}-|(?<=_-)"
+_IN_HEX_LITERAL = "|".join(rf"(?<=0x[0-9A-F]{{{length}}})" for length in range(1, 7))
+_NUMBER_START = (
+    rf"(?=\d)(?:{_CODE_BEFORE}|{_IN_LOG_PREFIX}|{_IN_LONGER_ID})"
+    rf"|(?=[A-Za-z])(?:{_LETTER_BEFORE}|{_IN_HEX_LITERAL})"
+)
 _NUMBER_END = rf"(?<=[0-9A-Za-z])(?:{_CODE_AFTER})"
 
 BOUNDARIES = {

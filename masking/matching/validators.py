@@ -7,6 +7,7 @@ from operator import mul
 
 from stdnum.iso7064 import mod_97_10
 
+from masking.detectors import access_codes, accounts, links, numbers
 from masking.detectors.credentials import VALIDATORS as CREDENTIAL_VALIDATORS
 from masking.detectors.phones import has_phone_length, is_national_phone, is_possible_phone
 
@@ -40,6 +41,16 @@ def bank_card(value: str) -> bool:
         return False
     # Two more digits after a whole card are the month in which it expires.
     return not (value[-3] == " " and len(_digits(value)) == 18 and luhn(value[:-3]))
+
+
+def bank_account(value: str) -> bool:
+    """A payment card beside a bank's name is still a card."""
+    return not bank_card(value)
+
+
+def has_five_digits(value: str) -> bool:
+    """Fewer make a word with a number in it, such as a model or a class of licence."""
+    return len(_digits(value)) >= 5
 
 
 def resident_id(value: str) -> bool:
@@ -83,6 +94,22 @@ def ipv6(value: str) -> bool:
     return True
 
 
+_OF_WHOLE_MATCHES: dict[str, Callable[[str], bool]] = {
+    "private_link": links.is_private_link,
+    "opaque_link": links.is_opaque_link,
+    "access_code": access_codes.is_access_code,
+    "shared_code": access_codes.states_shared_code,
+    "licence_key": access_codes.is_licence_key,
+    "mention": accounts.mentions_a_person,
+    "user_name": accounts.is_user_name,
+    "handle": accounts.is_handle,
+    "folder_owner": accounts.is_folder_owner,
+    "bank_account": bank_account,
+    **CREDENTIAL_VALIDATORS,
+}
+# These turn a match down as a whole. For the others, the engine goes on to try the match's shorter pieces.
+JUDGE_WHOLE = frozenset(_OF_WHOLE_MATCHES)
+
 VALIDATORS: dict[str, Callable[[str], bool]] = {
     "luhn": luhn,
     "resident_id": resident_id,
@@ -95,8 +122,9 @@ VALIDATORS: dict[str, Callable[[str], bool]] = {
     "phone": is_possible_phone,
     "national_phone": is_national_phone,
     "phone_length": has_phone_length,
-    **CREDENTIAL_VALIDATORS,
+    "five_digits": has_five_digits,
+    "vin": numbers.is_vin,
+    "singapore_id": numbers.is_singapore_id,
+    "hong_kong_or_taiwan_id": numbers.is_hong_kong_or_taiwan_id,
+    **_OF_WHOLE_MATCHES,
 }
-
-# These turn a match down as a whole. For the others, the engine goes on to try the match's shorter pieces.
-JUDGE_WHOLE = frozenset(CREDENTIAL_VALIDATORS)

@@ -22,6 +22,7 @@ VALIDATORS: dict[str, Callable[[str], bool]] = {
     "header_value": passwords.is_header_value,
     "secret": passwords.is_secret,
     "password_statement": statements.states_password,
+    "pin_statement": statements.states_pin,
     "password_aside": statements.sets_password_aside,
     "password_column": statements.has_password_column,
     "secret_statement": statements.states_secret,

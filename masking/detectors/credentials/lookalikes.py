@@ -10,13 +10,15 @@ _PLACEHOLDER = re.compile(
       [\W_]+$ | [x*#.•_-]+$ | (?:.*[_-])?0{16,}$
     | .*(?: x{6} | \*{3} | • | … | \.{3} | [_-]x{3,}$ | redacted | placeholder )
     | (?:.*[\W_])? (?:your|insert|replace|enter) [a-z_ -]* (?:key|token|secret|pass|pwd|here)
-    | (?:change|replace|fill) [_-]? (?:me|it|this|in) (?:$|[\W_])
+    | (?:change|replace|fill) [_-]? (?:me|it|this|in) (?:$|[\W_]|(?-i:[A-Z][a-z]{3}))
+    | (?:some|my|your|the) (?:pwd|pass(?:word)?|secret|token|key)$
+    | [a-z]+(?:_[a-z]+)*_$ | [A-Z_]*<[A-Z_]+>[A-Z_]*$
     | <[\w ./-]*>$ | [<\[(] (?:[^\W\d]|[ -])* [>\])]?$
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 
-_TEMPLATE = re.compile(r"\$?\{\{|[$#%]\{[\w.]+(?:$|[}:\[(])|[$%]\(\w+(?:$|[) ])|<[%?][=p ]|\{\d\}")
+_TEMPLATE = re.compile(r"\$?\{\{|[$#%]\{[\w.-]+(?:$|[}:\[(])|[$%]\(\w+(?:$|[) ])|<[%?][=p ]|\{\d\}")
 
 _REFERENCE = re.compile(
     r"""
@@ -26,6 +28,7 @@ _REFERENCE = re.compile(
     # A call or a subscript, which a quote or a space may have cut short.
     | (?:[A-Za-z_$]\w*(?:\??\.|::|->))* [A-Za-z_]+(?:(?:64|256)[a-z]*)? [(\[]
       (?: [\w.,'$=: (\[-]* [)\]]+ (?:$|\.) | [A-Za-z_.,'$=({\[]*$ )
+    | (?:[a-z]+_[a-z_]+|function|lambda|await)\( | \(+(?:self|this|__\w+__)\.
     # An attribute.
     | (?:[A-Za-z_$]+\d?(?:\??\.|::|->)){2,} [A-Za-z_]\w*!?$
     | (?:self|this|settings|config|conf|cfg|env|var|args|opts|options|props|base64|req|request|form|data|user)
@@ -36,6 +39,19 @@ _REFERENCE = re.compile(
     """,
     re.VERBOSE,
 )
+
+_PLAINLY_CODE = re.compile(
+    r"""
+      (?:[a-z][A-Za-z]+:)+[a-z]+[A-Z][a-z]+:?\]?$     # A selector of Objective-C.
+    | [a-z]+(?:[.-][a-z]+){2,}=$                      # The name of the next setting.
+    | !\[[^\]]*\]\( | \w+,\w+\[type=                  # A picture in Markdown, or a selector of CSS.
+    | /(?:tmp|var|usr|etc|opt|home|Users|Library)/
+    """,
+    re.VERBOSE,
+)
+# What only another key can open: a Kubernetes SealedSecret, Spring's cipher text and Ansible's vault.
+_ENCRYPTED = re.compile(r"A[gQ][A-D][A-Za-z\d+/]{61,}=*$|\{cipher\}|\$ANSIBLE_VAULT")
+_MODULE_AND_MEMBER = re.compile(r"(?P<module>[a-z]{2,12})\d{0,5}\.(?P<member>[A-Za-z_]\w*)")
 
 _OTHER_VALUE = re.compile(
     r"""
@@ -53,7 +69,8 @@ _OTHER_VALUE = re.compile(
     | (?:iphone|ipad(?:os)?|ios|android|macos|win|windows|pixel|mate|nova|redmi|reno|galaxy|wifi)
       \d\d?(?:pro|max|plus)*$
     | (?:chrome|firefox|safari|edge|ubuntu|centos|python|java|excel|office|outlook)(?!123)[\d.]+$
-    # An algorithm.
+    # An algorithm, or a package's checksum.
+    | sha(?:1|256|384|512)[-:][\w+/]{27}
     | (?:(?:aes|sha|rsa|hmac|pbkdf|sm|md|tls|wpa|fido)-?(?:[1-5]|128|192|256|384|512|1024|2048|4096)?(?:-|$))+
       (?:gcm|cbc|psk)?$
     | n/a$ | [a-z]+'(?:s|t|re|ve|ll|d|m)$
@@ -69,10 +86,18 @@ def is_placeholder(value: str) -> bool:
 
 def _is_reference(value: str) -> bool:
     """Code or configuration that says where the secret is kept."""
-    if _TEMPLATE.match(value):
+    if _TEMPLATE.match(value) or _PLAINLY_CODE.match(value) or _ENCRYPTED.match(value):
         return True
     # A random password can have the punctuation of code, but not its words.
     return bool(_REFERENCE.match(value)) and (reads_as_name(value) or not changes_case_often(value))
+
+
+def names_a_member(value: str) -> bool:
+    """`padding.PKCS1v15` or `ed25519.Ed25519PrivateKey`. A key's prefix is shorter, or its rest is longer."""
+    name = _MODULE_AND_MEMBER.fullmatch(value)
+    if name is None:
+        return False
+    return reads_as_name(name["member"]) or (len(name["module"]) > 4 and len(name["member"]) <= 10)
 
 
 def is_stand_in(value: str) -> bool:

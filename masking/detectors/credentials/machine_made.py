@@ -3,7 +3,12 @@
 import base64
 import re
 
-from masking.detectors.credentials.lookalikes import is_other_value, is_placeholder, is_stand_in
+from masking.detectors.credentials.lookalikes import (
+    is_other_value,
+    is_placeholder,
+    is_stand_in,
+    names_a_member,
+)
 from masking.detectors.credentials.shapes import changes_case_often, is_plain_name, reads_as_name
 
 # No key is longer, so a longer run is a piece of an encoded file. Validators read no further than this.
@@ -32,7 +37,9 @@ def is_access_key_id(value: str) -> bool:
 def is_token(value: str) -> bool:
     """An opaque value where only a token makes sense, such as after `Bearer`."""
     head = value[:LONGEST_KEY].strip("\"'`.,;")
-    return len(head) >= 8 and not (is_stand_in(head) or is_other_value(head) or reads_as_name(head))
+    if len(head) < 8 or is_stand_in(head) or is_other_value(head):
+        return False
+    return not (reads_as_name(head) or names_a_member(head))
 
 
 def has_session_cookie(header: str) -> bool:

@@ -27,6 +27,8 @@ _CHINESE_PASSWORD = re.compile(r"[^\x00-\x7f码碼错误号败常]{2,6}\d{3,8}")
 _HAS_A_SYMBOL_ANYWAY = re.compile(
     r".*@.*\.[A-Za-z]{2}|(?i:order|ticket|case|ref|invoice|item|issue|no\.?)#|[A-Z]{0,3}[#$][\d-]+$"
     r"|[A-Z\d-]+!+$|\d+[%*]|[@#][\w-]+$|root@"
+    # An issue, or a place on a page.
+    r"|[a-z][a-z-]+[a-z]#(?:\d{1,3}|_[\w-]*)$|[a-z]+-[a-z]+#\d+$|[\w-]+#(?:section|issuecomment|L\d)"
 )
 
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _CONSONANT_RUN = re.compile(r"[^aeiouy]{6}|^[^aeiouy]+$", re.IGNORECASE)
+_SYLLABLES = re.compile(r"(?:[^aeiouy]{0,3}+[aeiouy]{1,3}+)++[^aeiouy]{0,3}", re.IGNORECASE)
 _COMMON_LETTERS = frozenset("etaoinsrlcdpumhy")  # Nine in ten letters of English, six in ten of chance.
 
 
@@ -21,12 +22,13 @@ def changes_case_often(text: str) -> bool:
 
 def is_plain_name(text: str) -> bool:
     """Words and numbers with separators between them: `prod-key-2026`, `ORD-20260928-0481`."""
-    return all(map(_is_plain, re.split(r"[\W_]+", text)))
+    parts = re.split(r"[\W_]+", text)
+    return all(_is_plain(part) or (len(parts) > 1 and _is_easily_said(part)) for part in parts)
 
 
 def reads_as_name(text: str) -> bool:
     """Also an identifier such as `Ed25519PrivateKey`. Random text breaks into crumbs instead of words."""
-    if is_plain_name(text):
+    if is_plain_name(text) or _is_camel_case(text):
         return True
     pieces = _PIECE.findall(text)
     words = [piece for piece in pieces if len(piece) > 2 and piece[-1].islower() and _is_word(piece)]
@@ -39,6 +41,16 @@ def reads_as_name(text: str) -> bool:
     )
 
 
+def _is_camel_case(text: str) -> bool:
+    """Humps that can be spoken, and at most one abbreviation: `KeyFlexible`, `DjangoDbBlocker`."""
+    humps = _PIECE.findall(text)
+    spoken = [hump for hump in humps if len(hump) > 2 and hump[-1].islower() and _SYLLABLES.fullmatch(hump)]
+    length = sum(map(len, spoken))
+    if not text.isalpha() or len(humps) < 2 or len(humps) - len(spoken) > 1:
+        return False
+    return length >= max(4 * len(spoken), 0.75 * len(text))
+
+
 def _is_plain(part: str) -> bool:
     if part.isdigit() or not part:
         return len(part) <= 12
@@ -47,9 +59,14 @@ def _is_plain(part: str) -> bool:
 
 
 def _is_word(letters: str) -> bool:
-    return not _CONSONANT_RUN.search(letters) and (
-        len(letters) < 12 or (len(letters) <= 20 and _common_share(letters) >= 0.8)
-    )
+    if _CONSONANT_RUN.search(letters) or len(letters) > 20:
+        return False
+    return len(letters) < 12 or _common_share(letters) >= 0.8
+
+
+def _is_easily_said(part: str) -> bool:
+    """A long word with rarer letters, such as `configurable`."""
+    return len(part) <= 16 and part.isalpha() and part.islower() and bool(_SYLLABLES.fullmatch(part))
 
 
 def _common_share(letters: str) -> float:

@@ -31,7 +31,9 @@ _SECRET = re.compile(
     r"key|secret|token|credentials?|bearer|cookie|\b[as]k\b|[密秘私][钥鑰匙]|令牌|凭[证据]|授权码",
     re.ASCII | re.IGNORECASE,
 )
-_LEFT_TO_OTHER_RULES = re.compile(r"""pin(?: code)?(?: is)?[ :"]*$|[@/=][!-~]*:$|(?:password|pin)\($""")
+_LEFT_TO_OTHER_RULES = re.compile(
+    r"""pin(?: code)?(?: is)?[ :"]*$|[@/=][!-~]*:$|(?:passwords?|pin)\($|noqa: $|\):\s*\n {4,}$"""
+)
 _PREPOSITION = re.compile(r"\b(?:to|as|with|now|still)\W*$")
 _SETS_OR_USES = re.compile(r"\b(?:chang|set|reset|updat|tried|try|log|sign|is\b|was\b|it's)(?!.* sen[dt])")
 _ANNOUNCES = re.compile(r"(?:key|token|secret|钥|令牌) ?(?:is|was|[是为:=])\W*$")
@@ -41,14 +43,26 @@ _OBJECT_ID = re.compile(
 _LOST = re.compile(r"forg[oe]t|reset|lost|忘|找回|重置|丢|不记得")
 _CELL_BREAK = re.compile(r"[|,;\t]")
 _COLUMN_TITLE = re.compile(r'[ "]*(?:password|passwd|pwd|(?:初始|登录)?密[码碼])[ "]*', re.IGNORECASE)
+_ANOTHER_PIN = re.compile(
+    r"\b(?:enamel|lapel|badge|hair|hat|tie|safety|rolling|bobby|push|cotter|hitch|hinge|dowel|clevis"
+    r"|locking|firing|shear|brooch|collector'?s?|souvenir|gold|silver|steel|brass|metal|connector|bowling)"
+    r"[ -]pin\b(?! is| was)"
+    r"|\b(?:india|pradesh|karnataka|maharashtra|nadu|kerala|gujarat|bengal|telangana|rajasthan"
+    r"|punjab|haryana|delhi|mumbai|bengaluru|bangalore|chennai|kolkata|hyderabad|pune)"
+    r"[ ,-]+pin[ :-]+[1-8]\d{5}$"
+)
+_CALL_WITH_A_VARIABLE = re.compile(r"passwords?\((?:new_)?pass\w+")
 _YEAR = re.compile(r"20[12]\d")
 _ENCODED_FILE = re.compile(r"[a-z\d+/]{28}|\b[as]k[+/]\S{4}")  # Base64 spells `key` by chance.
 _NOT_A_SECRET_KIND = word_set("""
-    activation apns cache card continuation correlation csrf cursor dedup dedupe device fcm file foreign host
-    idempotency idempotent issue item licence license lock lookup message next object order oss page
+    activation apns cache card continuation correlation csrf cursor dedup dedupe device fcm file foreign group
+    host idempotency idempotent issue item licence license lock lookup message next object order oss page
     pagination partition payment prev previous primary product project pub public publishable push record
-    request routing row s3 share site sort sync trace tracking translation unique unsubscribe xsrf
+    release request routing row s3 share site sort sync trace tracking translation unique unsubscribe xsrf
 """)
+_ENDS_IN_KEY = re.compile(
+    r"\b(?:tur|mon|don|hoc|joc|whis|mic|hot|low|turn)key|public ?key ?token", re.IGNORECASE
+)
 
 
 def states_password(statement: str) -> bool:
@@ -60,11 +74,18 @@ def states_password(statement: str) -> bool:
     return is_about(_PASSWORD, head) and is_unannounced_password(value)
 
 
+def states_pin(statement: str) -> bool:
+    """A pin is also a thing that shops sell, and India's postal code."""
+    return not _ANOTHER_PIN.search(statement[-REACH:].lower())
+
+
 def sets_password_aside(statement: str) -> bool:
     """With no verb to announce the value, every word before it must still speak of the password."""
     head, value = split_value(statement)
     between = re.sub(r"\([^()]*\)", "", _PASSWORD.split(head)[-1])
     if _LEFT_TO_OTHER_RULES.search(head) or _YEAR.fullmatch(value) or value.isupper():
+        return False
+    if _CALL_WITH_A_VARIABLE.match(statement):
         return False
     if value.isdigit() and len(value) != (4 if "pin" in head else 6) and not re.search("生日|给", between):
         return False
@@ -93,8 +114,8 @@ def mentions_strong_password(statement: str) -> bool:
 
 def states_secret(statement: str) -> bool:
     head, value = split_value(statement)
-    text = bare(value)
-    if not is_token(text) or _ENCODED_FILE.search(head) or not _is_secret_kind(head):
+    head, text = _ENDS_IN_KEY.sub("", head), bare(value)
+    if text.startswith("//") or not is_token(text) or _ENCODED_FILE.search(head) or not _is_secret_kind(head):
         return False
     if len(text) < 16:
         return bool(_ANNOUNCES.search(head) and re.search(r"\d[a-z]|[a-z]\d.*[A-Z]", text))
@@ -110,7 +131,9 @@ def assigns_token(assignment: str) -> bool:
     name, *value = re.split(r"[:=]+>?\s*", assignment[:LONGEST_KEY], maxsplit=1)
     text = bare("".join(value))
     # In `key="SmtpPassword"` the value is the name of a setting.
-    return _is_secret_kind(name) and not text.endswith(("Password", "Secret")) and is_token(text)
+    if text.endswith(("Password", "Secret")) or _ENDS_IN_KEY.search(name):
+        return False
+    return _is_secret_kind(name) and is_token(text)
 
 
 def has_password_column(table: str) -> bool:

@@ -59,8 +59,8 @@ _REMARKS = word_set("""
 
 # Programs that keep a password or ask for one.
 _PRODUCTS = word_set("""
-    bitwarden dashlane excel firefox foxmail github gitlab keepass keychain lastpass microsoft okta safari
-    steam teams
+    azure bitwarden dashlane excel firefox foxmail github gitlab keepass keychain lastpass microsoft okta
+    safari steam teams
 """)
 
 # The words of which placeholders and variable names are made.

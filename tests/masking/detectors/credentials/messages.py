@@ -30,7 +30,8 @@ def read_cases(name):
 
 @cache
 def credential_rules():
-    return Ruleset(rule for rule in builtin_rules() if rule.data_class == CREDENTIAL)
+    """With the rules that mask a link or an access code in place of a refusal."""
+    return Ruleset(rule for rule in builtin_rules() if rule.data_class in (CREDENTIAL, "LINK", "ACCESS_CODE"))
 
 
 def refusing_rule(*texts):

@@ -1,0 +1,211 @@
+"""Tells a link that grants access or identifies its holder from one that anybody may read.
+
+Such a link carries an opaque value. A value's length and its place decide: after `/reset/` or in `token=` a
+short one will do, while the hash in a commit's address or a picture's file name is nobody's secret.
+"""
+
+import re
+from functools import cached_property
+
+from masking.detectors.credentials.lookalikes import is_placeholder
+from masking.detectors.credentials.passwords import is_whole_password
+from masking.detectors.credentials.shapes import changes_case_often, reads_as_name, split_words
+from masking.detectors.credentials.words import word_set
+
+_LONGEST_READ = 4000  # Characters. A longer link is private for its length alone.
+_LONGEST_VALUE = 120  # So many characters of a value show whether it is opaque.
+
+# Words in a host, a path or a parameter that say what the link is for.
+_GRANTS_ACCESS = word_set("""
+    activate activation attachment attachments authenticate autologin confirm confirmation invitation
+    invitations invite invites magic magiclink onetime optout otp passwordless recover recovery remove reset
+    resetpassword resetpwd unlock unsub unsubscribe validate verification verify
+""")
+_IS_PERSONAL = word_set("""
+    account accept approve auth booking bookings cancel cart checkin checkout checkouts claim click
+    csat download downloads esign feedback invoice invoices join label labels leave login manage meet meeting
+    opt order orders password pay payment payments portal preferences prefs profile quote rate rating receipt
+    receipts refund reschedule reservation return returns rsvp satisfaction secure session share shared sign
+    signin signing sso statement status subscription subscriptions survey ticket tickets token track tracking
+    view webview
+""")
+_IS_PUBLIC = word_set("""
+    act activity answer answers article articles assets blob blog blogs campaign campaigns catalog category
+    cdn channel collections commit commits community compare deals detail doc docs dp event events faq forum
+    goods guide guides hc help incidents issues item items itm kb learn listing manual manuals maps news
+    packages playlist post posts product products promo promotion public pull questions releases sale search
+    solutions static support thread topic tree watch wiki
+""")
+
+_SIGNATURE_NAME = re.compile(r"(?:.*[_-])?sig|.*(?:signature|hmac)|(?:.*[_-]|par[ae]?m)?sign|auth_?key")
+_SECRET_NAME = re.compile(
+    r".*(?:token|secret|key|auth)|code|otp|passcode|pin|ticket|nonce|jwt|tk|tok|oobcode|magic|invite|e"
+    r"|session|sid|session_?id|mc_eid|_hsenc|mkt_tok|_kx|subscriber(?:_?id)?|recipient(?:_?id)?"
+)
+# Campaign marks, the IDs of goods and parcels, and keys that are made to be public.
+_HARMLESS_NAME = re.compile(
+    r"utm_.*|.*clid|[gw]braid|srsltid|spm|scm|mc_cid|_ga|_gl|igsh(?:id)?|si|ref_?|dib|pd_rd_.*|pf_rd_.*"
+    r"|(?:campaign|product|item|sku|goods|variant|client|app|article)_?(?:id)?|v|q|list|lang|locale|source|rlz"
+    r"|(?:track(?:ing)?|order|invoice|mail|waybill)_?(?:id|no|nums?|numbers?)|t(?:rk|rack)nbr|tlabels"
+    r"|(?:page|next|sort|site|public|search)_?(?:token|key)"
+)
+# Sites of public pages, and the link shorteners that campaigns and manuals use.
+_PUBLIC_SITE = re.compile(
+    r"(?:[\w-]+\.)*(?:mp\.weixin\.qq|youtube|youtu|spotify|bilibili|github|githubusercontent|gitlab|instagram|imgur"
+    r"|wikipedia|medium|pastebin|bit|tinyurl|aka|goo|amzn|t|ow|buff|lnkd|b23|forms|shields|discord)\.[a-z]+/"
+)
+_API = re.compile(
+    r"^(?:[\w.-]*[.-])?(?:rest|open|qy|o)?api\d?[.-]|googleapis\.|/(?:api|rest|v\d|cgi-bin|graphql|webhooks?)\b"
+)
+_API_KEY_NAME = re.compile(r".*(?:token|key|secret|auth)")
+_PICTURE_OR_ASSET = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|ico|css|js|woff2?|whl|gz|tgz|zip)$")
+_FILE_NAME = re.compile(r"\.[a-z][a-z\d]{1,4}$")
+_ANCHOR = re.compile(r"#[\w.-]*$")
+_RUN = re.compile(r"[A-Za-z\d]{10,120}")
+_JWT = re.compile(r"eyJ[\w-]{12,}\.")
+_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
+_PARAMETER = re.compile(r"(?<![^?&#;=/])([^?&#;=/]+)=([^?&#;]*)")
+_SEGMENT_BREAK = re.compile(r"[/?#]")
+_MORE_THAN_WORDS = re.compile(r"[\dA-Z@]|[a-z]{16}")
+_PIECE_BREAK = re.compile(r"[^\w+=-]+")
+_HOLDER = re.compile(r"\d{5}|.@.")
+
+
+class _Link:
+    """The parts of a URL. Most links are judged before all of them are needed."""
+
+    def __init__(self, url: str) -> None:
+        self._address = url.partition("://")[2] if "://" in url[:24] else url
+        self.place = self._address.partition("?")[0].partition("#")[0].lower()  # The host and the path.
+        self.parameters = [
+            (name.lower(), value)
+            for name, value in _PARAMETER.findall(self._address)
+            if not _HARMLESS_NAME.fullmatch(name.lower())
+        ]
+
+    @cached_property
+    def _host_and_segments(self) -> list[str]:
+        return _SEGMENT_BREAK.split(_PARAMETER.sub("", _ANCHOR.sub("", self._address)))
+
+    @cached_property
+    def values(self) -> list[str]:
+        """The segments and parameters that are long enough to hold a secret."""
+        values = [*self._host_and_segments[1:], *(value for _, value in self.parameters)]
+        return [value for value in values if len(value) >= 5]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Those that may name the link's purpose."""
+        host, *segments = self._host_and_segments
+        names = [*host.split(".")[:-2], *segments, *(part for pair in self.parameters for part in pair)]
+        # A longer name is the title of a page, such as how-to-reset-your-password.
+        phrases = (split_words(name) for name in names if len(name) <= 32)
+        return frozenset(word for phrase in phrases if len(phrase) <= 3 for word in phrase)
+
+
+def _is_opaque(value: str, shortest: int) -> bool:
+    """Whether a machine drew the value. An order or tracking number, in capitals and digits, is not."""
+    if len(value) < shortest:
+        return False
+    if _UUID.search(value, 0, _LONGEST_VALUE):
+        return True
+    for piece in _PIECE_BREAK.split(value[:_LONGEST_VALUE]):
+        if len(piece) >= shortest and _is_random(piece):
+            return True
+    return False
+
+
+def _is_random(piece: str) -> bool:
+    if is_placeholder(piece):
+        return False
+    if len(piece) >= 20 and piece.isalnum() and not piece.isalpha() and changes_case_often(piece):
+        return True  # Now and then, chance spells words.
+    return not reads_as_name(piece) and (len(piece) >= 24 or piece != piece.upper())
+
+
+def _is_unguessable(value: str) -> bool:
+    """Where nothing says what a link is for, a public page has no need of such an address."""
+    if len(value) < 10:
+        return False
+    if _UUID.search(value, 0, _LONGEST_VALUE):
+        return True
+    if _FILE_NAME.search(value):
+        return any(_is_opaque(run, 24) for run in _RUN.findall(value))
+    has_both_cases = value.lower() != value != value.upper()
+    if has_both_cases and changes_case_often(value) and _is_opaque(value, 10):
+        return True
+    return any(
+        not run.isalpha() and _is_opaque(run, 10 if has_both_cases else 20) for run in _RUN.findall(value)
+    )
+
+
+def _holds_secret_parameter(link: _Link) -> bool:
+    for name, value in link.parameters:
+        if _SIGNATURE_NAME.fullmatch(name) and len(value) >= 8 and not is_placeholder(value[:_LONGEST_VALUE]):
+            return True
+        if _SECRET_NAME.fullmatch(name) and (_is_opaque(value, 8) or _is_capital_token(name, value)):
+            return True
+    return False
+
+
+def _is_capital_token(name: str, value: str) -> bool:
+    """`code=SUMMER2026` is a promotion, but nothing else is called a token."""
+    return name.endswith("token") and len(value) >= 6 and value.isalnum() and not value.isalpha()
+
+
+def _holds_a_credential(link: _Link) -> bool:
+    """What must be rotated is refused, so a mask must not excuse it."""
+    values = dict(link.parameters)
+    if any(is_whole_password(values[name]) for name in ("password", "passwd", "pwd") if values.get(name)):
+        return True
+    if "sv" in values and "sig" in values:  # Azure signs one file for reading, or a whole store.
+        return values.get("sr") not in ("b", "f") or values.get("sp") != "r"
+    return _calls_an_api(link)
+
+
+def _calls_an_api(link: _Link) -> bool:
+    return (
+        bool(_API.search(link.place))
+        and link.words.isdisjoint(_GRANTS_ACCESS | {"download", "media", "track", "click", "pay", "share"})
+        and any(_API_KEY_NAME.fullmatch(name) for name, _ in link.parameters)
+    )
+
+
+def is_private_link(url: str) -> bool:
+    """Reset, sign-in, unsubscribe, order status, payment, signed file and click-tracking links."""
+    if len(url) > _LONGEST_READ:
+        return True
+    if not _MORE_THAN_WORDS.search(url):
+        return False
+    link = _Link(url)
+    if _holds_a_credential(link):
+        return False
+    if _holds_secret_parameter(link) or _JWT.search(url):
+        return True
+    return _has_private_address(link, url)
+
+
+def _has_private_address(link: _Link, url: str) -> bool:
+    values = link.values
+    if _PUBLIC_SITE.match(link.place):
+        return not link.words.isdisjoint(_GRANTS_ACCESS) and any(_is_opaque(value, 20) for value in values)
+    is_public = not link.words.isdisjoint(_IS_PUBLIC) or "/p/" in link.place
+    if not link.words.isdisjoint(_GRANTS_ACCESS):
+        if is_public:
+            return any(_is_opaque(value, 20) for value in values)
+        return any(_is_opaque(value, 6) or _HOLDER.search(value) for value in values)
+    if not link.words.isdisjoint(_IS_PERSONAL):
+        return any(_is_opaque(value, 24 if is_public else 11) for value in values)
+    if is_public or "utm_" in url or _PICTURE_OR_ASSET.search(link.place):
+        return False
+    return any(map(_is_unguessable, values))
+
+
+def is_opaque_link(url: str) -> bool:
+    """For a link whose sentence says what it is for, so that any opaque value in it is the secret."""
+    link = _Link(url[:_LONGEST_READ])
+    return (
+        not _holds_a_credential(link)
+        and link.words.isdisjoint(_IS_PUBLIC)
+        and any(_is_opaque(value, 5) for value in link.values)
+    )

@@ -1,0 +1,122 @@
+"""Accuracy of the pattern rules: identifiers, links, access codes and refusals.
+
+    python -m tests.benchmarks.identifiers labelled {first,second} [--show]
+    python -m tests.benchmarks.identifiers pastes FOLDER GLOB [--show CLASS ...]
+
+`labelled` scores one half of tests/data/unseen. `pastes` cuts other people's files into pieces of 1 KB, and
+counts those in which each class is found. docs/detection.md names the files.
+"""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+from masking.evaluate import Counts, Label, Labelled, Scorer
+from masking.matching.ruleset import Ruleset
+from masking.packs.loader import builtin_rules
+from masking.rule import CREDENTIAL
+from tests.data.unseen import load
+
+PASTE_BYTES = 1024
+PASTES_PER_FILE = 100  # So that a few huge files don't decide the result.
+RULES = [rule for rule in builtin_rules() if rule.pattern]
+CLASSES = sorted({rule.data_class for rule in RULES})
+
+
+def share(part, whole):
+    return f"{part / whole:7.2%} ({part}/{whole})" if whole else "-"
+
+
+def show(verdict, text, start, end):
+    passage = f"{text[max(start - 50, 0) : start]}⟦{text[start:end][:160]}⟧{text[end : end + 30]}"
+    print(f"  {verdict}: {passage!r}")
+
+
+def print_counts(title, counts):
+    recall = share(counts.found, counts.found + counts.misses)
+    precision = share(counts.true_positives, counts.true_positives + counts.false_positives)
+    print(f"{title:16}{recall:24}{precision}")
+
+
+def score_labelled(ruleset, name, shows_mistakes):
+    scorer = Scorer(ruleset, CLASSES)
+    for text, spans in load(name):
+        for mistake in scorer.add(Labelled(text, [Label(*span) for span in spans])):
+            if shows_mistakes:
+                label = mistake.label
+                show(mistake.rule_id or f"missed {label.type}", text, label.start, label.end)
+        for finding in ruleset.find(text) if shows_mistakes else ():
+            if finding.rule.data_class == CREDENTIAL:
+                show(f"refused by {finding.rule.id}", text, finding.start, finding.end)
+    print(f"\n{name:16}{'recall':24}precision")
+    counts = {name: counts for name, counts in sorted(scorer.by_type.items()) if name != CREDENTIAL}
+    for title, row in (*counts.items(), ("together", sum(counts.values(), Counts()))):
+        print_counts(title, row)
+    print(f"{'kept readable':16}{share(scorer.kept, scorer.kept + scorer.damaged)}")
+    print(f"{'refused':16}{share(scorer.refused, scorer.texts)}")
+
+
+def count_refusals(ruleset, name, shows_mistakes):
+    tickets = load(name)
+    passed = [
+        (text, spans)
+        for text, spans in tickets
+        if not any(finding.rule.data_class == CREDENTIAL for finding in ruleset.find(text))
+    ]
+    for text, spans in passed if shows_mistakes else ():
+        show("not refused", text, *spans[0][:2])
+    print(f"\n{name}\n{'refused':16}{share(len(tickets) - len(passed), len(tickets))}")
+
+
+def labelled(options):
+    ruleset = Ruleset(builtin_rules())
+    score_labelled(ruleset, f"mail_{options.half}", options.show)
+    score_labelled(ruleset, f"tickets_{options.half}", options.show)
+    count_refusals(ruleset, f"credentials_{options.half}", options.show)
+
+
+def cut(path):
+    """Whole lines, about a kilobyte at a time."""
+    paste = b""
+    for line in path.read_bytes().splitlines(keepends=True):
+        paste += line[:PASTE_BYTES]
+        if len(paste) >= PASTE_BYTES:
+            yield paste.decode(errors="ignore")
+            paste = b""
+
+
+def pastes(options):
+    ruleset, found, total = Ruleset(RULES), Counter(), 0
+    for path in sorted(path for path in options.folder.glob(options.glob) if path.is_file()):
+        texts = list(cut(path))
+        for text in texts[:: len(texts) // PASTES_PER_FILE + 1]:
+            total += 1
+            findings = {finding.rule.data_class: finding for finding in ruleset.find(text)}
+            found.update(findings.keys())
+            for data_class in findings.keys() & options.show:
+                finding = findings[data_class]
+                show(finding.rule.id, text, finding.start, finding.end)
+    for data_class in CLASSES:
+        print(f"{data_class:16}{share(found[data_class], total)}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    commands = parser.add_subparsers(required=True)
+    command = commands.add_parser("labelled")
+    command.add_argument("half", choices=["first", "second"])
+    command.add_argument("--show", action="store_true", help="print each mistake")
+    command.set_defaults(run=labelled)
+    command = commands.add_parser("pastes")
+    command.add_argument("folder", type=Path)
+    command.add_argument("glob", help="such as '**/*.py'")
+    command.add_argument(
+        "--show", nargs="+", default=[], choices=CLASSES, help="print what these classes find"
+    )
+    command.set_defaults(run=pastes)
+    options = parser.parse_args()
+    options.run(options)
+
+
+if __name__ == "__main__":
+    main()

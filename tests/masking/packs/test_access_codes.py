@@ -1,0 +1,97 @@
+"""A code that opens a shared thing is masked, and a person's own password is still refused."""
+
+import pytest
+
+from masking.errors import Blocked
+from masking.packs.samples import parse_sample
+from masking.packs.templates import expand
+from tests.data.unseen import load
+from tests.masking.engine import echoed, shown
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "小区门禁密码是 <<2580#>>",
+        "钥匙盒密码短信里写的是 <<7730>> 。",
+        "保险柜密码是<<361#762>>",
+        "door code: <<C1234X>>",
+        "The combination is <<12-34-56>>",
+        "The PIN on my gift card is <<4821>>",
+        "禮品卡密碼：<<482133>>",
+        "Bluetooth pairing PIN <<1234>>",
+        "I was told the default password is <<18099897>> but no luck",
+        "The router's default username is admin and the password is <<admin1234>>",
+        "Wi-Fi: Cafe_Guest\nPassword: <<%{alnum:11}7>>",
+        "店内WiFi：shop888 密码：<<88888888>>",
+        "The wifi password for guests is <<sunshine2026>>",
+        "password for the PDF = <<inv5702>>",
+        "压缩包密码 <<www606>>",
+        "向日葵的密码 <<b8gac8>>",
+        "Meeting ID: <<812 3456 7890>>\nPasscode: <<482913>>",
+        "Here is your key for Hollow Depths: <<%{upper:4}7-%{upper:5}-%{upper:5}>>",
+        '{"order": 7, "gate_code": "<<4821>>"}',
+    ],
+    ids=ascii,
+)
+def test_a_shared_code_is_masked_and_restored(marked):
+    text, spans = parse_sample(marked)
+    assert "<ACCESS_CODE1>" in shown(text)
+    assert echoed(text) == [text[start:end] for start, end in spans]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Gate code is 4821. My password is %{password}",
+        "The door code is 4821 and my card PIN is 7731",
+        "我的支付密码是482133，门禁密码2580",
+        "门禁卡丢了，登录密码是%{password}",
+        "my home wifi password is %{password}",
+        "Our store wifi is down and my password is %{password}",
+        "My Zoom password is %{password}",
+        "I had a meeting with the bank. The card PIN is 4821",
+        "Your initial password is %{password}",
+        "https://shop.example.com/customers/login\nPassword: %{password}",
+        "DEFAULT_PASSWORD=%{password}",
+    ],
+    ids=ascii,
+)
+def test_a_person_s_own_password_is_refused_beside_a_shared_thing(template):
+    with pytest.raises(Blocked):
+        shown(expand(template))
+
+
+def test_a_later_turn_may_repeat_a_code():
+    assert shown("Lockbox PIN 7731", "PIN 7731 did not work") == (
+        "Lockbox PIN <ACCESS_CODE1>|PIN <ACCESS_CODE1> did not work"
+    )
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Your verification code is 482913",
+        "Use promo code SAVE20 at the store",
+        "初始密码为身份证后六位",
+        "I bought the enamel pin 20481",
+        "isinstance(key, ed25519.Ed25519PrivateKey) is False",
+        "-[Store saveRecord:key:atIndex:ofKind:] failed",
+        'user_pass = (self.login + ":" + self.password)',
+        "def sign(private_key: KeyFlexible):",
+        "key.sign(msg, padding.PKCS1v15(), digest)",
+        "client-secret: ${spring.oauth2.client-secret}",
+        "encryptedData:\n  password: AgB%{alnum:400}\n  api_key: AgC%{alnum:500}==",
+    ],
+    ids=lambda template: ascii(template[:40]),
+)
+def test_what_only_looks_like_a_secret_stays(template):
+    assert shown(expand(template)) == expand(template)
+
+
+def test_ordinary_mail_is_not_refused_and_credentials_are():
+    for text, _ in load("mail_first"):
+        shown(text)
+    for text, _ in load("credentials_first"):
+        with pytest.raises(Blocked):
+            shown(text)
