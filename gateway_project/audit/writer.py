@@ -12,13 +12,10 @@ import threading
 from contextlib import suppress
 from itertools import chain, islice
 
-from django.db import connection
 from msgspec.structs import replace
 
 from gateway_project.audit import metrics
-from gateway_project.audit.counting import rollup
 from gateway_project.audit.record import AUDIT_UNAVAILABLE, RequestRecord
-from gateway_project.audit.sealing import sealer
 from gateway_project.audit.storage.store import BadRow, Store
 from gateway_project.logs import log_event, log_exception
 
@@ -47,14 +44,6 @@ class AuditWriter:
     def start(self) -> None:
         metrics.instruments()  # Built once, before two threads can race to do it.
         self._thread.start()
-        threading.Thread(target=self._roll_up, name="audit-roll-up", daemon=True).start()
-
-    def _roll_up(self) -> None:
-        while not self._closing.wait(2):
-            with suppress(Exception):
-                while rollup.count_new_rows() | sealer.seal_new_rows():
-                    pass
-            connection.close()
 
     def close(self) -> None:
         """Writes what is queued, if the database lets it."""

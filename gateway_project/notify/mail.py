@@ -15,7 +15,7 @@ def send_due() -> bool:
     (delivery,) = claimed
     failure = None
     # Someone who has left since the notice was made gets nothing.
-    if person := outbox.reachable_people().filter(pk=delivery.user_id).first():
+    if person := outbox.reachable_people().filter(pk=delivery.user_id or 0).first():
         try:
             _message(delivery.notice, person.email).send()
         except (OSError, ValueError) as error:  # SMTP's errors, and an address that can't be written.

@@ -126,7 +126,7 @@ class RequestAdmin(ReadOnlyAdmin):
         if len(found) > 1:
             text = _('That value is a ticket ID too. <a href="{}">Show the requests for that ticket.</a>')
             messages.info(request, format_html(str(text), requests_url(ticket_of=found.pop("ticket_of"))))
-        return redirect(requests_url("changelist", **found))
+        return redirect(requests_url(**found))
 
     @page("subjects", VIEW, detail=False)
     @method_decorator(sensitive_post_parameters())

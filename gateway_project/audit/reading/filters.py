@@ -36,7 +36,7 @@ _WITHIN_REACH = [
 _HIDDEN: dict[str, Any] = {"required": False, "widget": forms.HiddenInput}
 
 
-def requests_url(page: str = "changelist", **filters: Any) -> str:
+def requests_url(page: str = "changelist", /, **filters: Any) -> str:
     query = urlencode({name: value for name, value in filters.items() if value not in (None, "")})
     return url_of(Request, page) + (f"?{query}" if query else "")
 

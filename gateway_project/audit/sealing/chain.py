@@ -75,7 +75,7 @@ class Checkpoint(NamedTuple):
 class Link:
     """A stored seal. Its content is None if it can't be read, or belongs somewhere else."""
 
-    def __init__(self, table: SealedTable, number: int, stored: bytes, signature: str) -> None:
+    def __init__(self, table: SealedTable, number: int, stored: object, signature: str) -> None:
         self.table = table
         self.number = number
         self._stored = bytes(stored) if isinstance(stored, bytes | memoryview) else b""

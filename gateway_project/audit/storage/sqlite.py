@@ -17,6 +17,7 @@ class DatabaseReplaced(Exception):
 class SqliteConnection:
     def __init__(self, path: str, seconds: float) -> None:
         self._path = path
+        self._log_path = f"{os.path.realpath(path)}-wal"
         self._seconds = seconds
         self._connection: sqlite3.Connection | None = None
         self._inodes: dict[str, int | None] = {path: _inode(path)}
@@ -40,7 +41,7 @@ class SqliteConnection:
                 self._check_files()
             self._connection.close()
         self._connection = None
-        self._inodes.pop(f"{self._path}-wal", None)  # SQLite removes it with its last connection.
+        self._inodes.pop(self._log_path, None)  # SQLite removes it with its last connection.
 
     def _connect(self) -> sqlite3.Connection:
         self._check_files()
@@ -52,7 +53,7 @@ class SqliteConnection:
         except sqlite3.Error:
             connection.close()
             raise
-        self._inodes[f"{self._path}-wal"] = _inode(f"{self._path}-wal")
+        self._inodes[self._log_path] = _inode(self._log_path)
         self._connection = connection
         return connection
 

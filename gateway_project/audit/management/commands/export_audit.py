@@ -1,7 +1,7 @@
 import os
 import signal
 import sys
-import threading
+import time
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -62,21 +62,22 @@ class Command(BaseCommand):
         self, table: SealedTable, wanted: QuerySet, cursor: Cursor | None, file: Path | None, follow: bool
     ) -> None:
         _save(file, cursor)  # If the file can't be written, that shows before any row is printed.
-        with _stop_signal() as stopping:
-            while True:
+        with _stop_signals() as stopped:
+            while not stopped:
                 try:
                     for lines, cursor in feed.batches(table, wanted, cursor):  # noqa: B020
                         self._print(lines)
                         _save(file, cursor)
-                        if stopping.is_set():
+                        if stopped:
                             return
                 except (OperationalError, InterfaceError):
                     if not follow:
                         raise
                     self.stderr.write("The database can't be read. Trying again.")
                     connection.close()
-                if not follow or stopping.wait(POLL_SECONDS):
+                if not follow:
                     return
+                time.sleep(POLL_SECONDS)
 
     def _print(self, lines: bytes) -> None:
         self.stdout.write(lines.decode(), ending="")
@@ -109,13 +110,15 @@ def _save(file: Path | None, cursor: Cursor | None) -> None:
 
 
 @contextmanager
-def _stop_signal() -> Iterator[threading.Event]:
-    """Lets a batch that is being printed finish, and its cursor be saved."""
-    stopping = threading.Event()
-    numbers = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
-    before = [signal.signal(number, lambda *_: stopping.set()) for number in numbers]
+def _stop_signals() -> Iterator[list[int]]:
+    """Collects them, so that a batch that is being printed can finish and its cursor be saved."""
+    received: list[int] = []
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
+    for number, handler in handlers.items():
+        if handler != signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, lambda number, _frame: received.append(number))
     try:
-        yield stopping
+        yield received
     finally:
-        for number, handler in zip(numbers, before, strict=True):
+        for number, handler in handlers.items():
             signal.signal(number, handler)
