@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from masking.errors import Blocked, ScanError
 from masking.mask import mask
+from masking.matching.findings import Reason, Verdict
 from masking.matching.ruleset import Ruleset
 from masking.placeholders import INSTRUCTION, in_namespace
 from masking.rule import Action
@@ -25,10 +26,13 @@ from rules.inventory.models.entry_point import DEFAULT_SLUG
 from rules.models import Bench, DetailsChange, Rule, RuleVersion
 from rules.releases import live
 from rules.releases.live import LiveRelease
+from rules.releases.policy import EntryPolicy
 from rules.releases.trial import with_version
 
 MAX_CHARACTERS = 50_000
 MAX_VERDICTS = 300
+# Any number nearly matches a dozen rules, so these are folded away.
+_NEAR_MISSES = {Reason.BOUNDARY, Reason.NO_CONTEXT, Reason.OVERLAP}
 _DETAILS = "details-"  # Starts the choice of a change to the public details.
 
 
@@ -65,29 +69,34 @@ def _under_test(live_rules: Ruleset, choice: str) -> tuple[Ruleset, RuleVersion 
     return live_rules, None
 
 
+def _explained(
+    verdicts: list[Verdict], text: str, draft: RuleVersion | None, policy: EntryPolicy
+) -> dict[str, Any]:
+    """What was kept, then what the version under test dropped, then the rest."""
+    tested = draft.rule.slug if draft else ""
+    keys = dict(Rule.objects.values_list("slug", "pk"))
+    ranked = sorted(verdicts, key=lambda v: (not v.kept, v.rule.id != tested, v.reason in _NEAR_MISSES))
+    shown: dict[str, Any] = {"rows": [], "near_misses": [], "more": len(ranked[MAX_VERDICTS:])}
+    for verdict in ranked[:MAX_VERDICTS]:
+        is_tested = verdict.rule.id == tested
+        row = {
+            "value": text[verdict.start : verdict.end],
+            "verdict": verdict,
+            "url": url_of(draft if draft and is_tested else Rule(pk=keys.get(verdict.rule.id))),
+            "reason": wording.REASONS[verdict.reason],
+            "action": policy.actions.get(verdict.rule.data_class, Action.REPLACE),
+        }
+        shown["near_misses" if verdict.reason in _NEAR_MISSES and not is_tested else "rows"].append(row)
+    return shown
+
+
 def _run(release: LiveRelease, text: str, version: str, entry_point: str) -> dict[str, Any]:
     text = text.replace("\r\n", "\n")  # A browser sends every line break as CRLF.
     ruleset, draft = _under_test(release.ruleset, version)
-    tested = draft.rule.slug if draft else ""
-    keys = dict(Rule.objects.values_list("slug", "pk"))
     policy = release.entry_points[entry_point]
     verdicts = ruleset.explain(text)
-    # What was kept, then what the version under test dropped, then the rest.
-    ranked = sorted(verdicts, key=lambda verdict: (not verdict.kept, verdict.rule.id != tested))
-    rows = [
-        {
-            "value": text[verdict.start : verdict.end],
-            "verdict": verdict,
-            "url": url_of(
-                draft if draft and verdict.rule.id == tested else Rule(pk=keys.get(verdict.rule.id))
-            ),
-            "reason": wording.REASONS.get(verdict.reason, verdict.reason),
-            "action": policy.actions.get(verdict.rule.data_class, Action.REPLACE),
-        }
-        for verdict in ranked[:MAX_VERDICTS]
-    ]
     spans = [(verdict.start, verdict.end, verdict.rule.id) for verdict in verdicts if verdict.kept]
-    result: dict[str, Any] = {"text": text, "spans": spans, "rows": rows, "more": len(verdicts) - len(rows)}
+    result = _explained(verdicts, text, draft, policy) | {"text": text, "spans": spans}
     if not policy.enabled:
         return result | {"refusal": _("This entry point is switched off.")}
     if in_namespace(text):

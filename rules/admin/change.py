@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from rules.authoring import diffs, wording
 from rules.common import changelog
 from rules.common.admin import ReadOnlyAdmin, page
+from rules.inventory.models import DataClass
 from rules.models import Change, DetailsChange, Release, Rollback, Rule, RuleVersion, Sample
 from rules.models.definitions import DEFAULTS
 from rules.templatetags.governance import who, why
@@ -51,7 +52,10 @@ def _explain_version(key: str, value: Any) -> tuple[object, object] | None:
     if key == "terms" and isinstance(value, dict):
         return wording.FIELDS[key], _("%(count)s terms, with the digest %(sha256)s") % value
     if key in DEFAULTS:
-        return wording.FIELDS.get(key, key), "" if value is None else "\n".join(diffs.lines_of(key, value))
+        names = DataClass.names() if key in ("data_class", "yields_to") else {}
+        return wording.FIELDS.get(key, key), "" if value is None else "\n".join(
+            diffs.lines_of(key, value, names)
+        )
     labels = _SCORES | {"samples": _("Samples"), "retires": _("Retires the rule")}
     return (labels[key], _in_words(value)) if key in labels else None
 

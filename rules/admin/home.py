@@ -15,7 +15,7 @@ from rules.authoring import publishing
 from rules.authoring.reviewed import rollbacks
 from rules.common import access, home
 from rules.common.admin import url_of
-from rules.common.errors import ReleaseError
+from rules.common.errors import NewerRelease, ReleaseError
 from rules.common.home import Item
 from rules.inventory.snapshot import snapshot
 from rules.models import DetailsChange, Release, Rollback, Rule, RuleVersion, State
@@ -89,6 +89,11 @@ def release(request: HttpRequest) -> Iterator[Item]:
     try:
         if live.current().entry_points != snapshot():
             yield Item(_("Publish the changes to the inventory"), url)
+    except NewerRelease:
+        text = _(
+            "The live release needs a later version of the gateway. Upgrade this node, or publish again."
+        )
+        yield Item(text, url, attention=True)
     except ReleaseError:
         yield Item(_("The live release is damaged. Publish again to replace it."), url, attention=True)
 

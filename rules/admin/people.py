@@ -1,5 +1,6 @@
 """Users and groups: Django's own pages, with every change in the change log, and roles in words."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from django import forms
@@ -8,6 +9,7 @@ from django.contrib.auth.admin import GroupAdmin, UserAdmin
 from django.contrib.auth.models import Group, Permission, User
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
 from django.utils.text import capfirst
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
@@ -28,6 +30,12 @@ gettext_noop("Can approve and reject rule versions")
 gettext_noop("Can choose the owner of a rule")
 gettext_noop("Can delete the samples of any rule")
 gettext_noop("Can publish and roll back releases")
+# Django's own Chinese lacks these.
+gettext_noop("After you’ve created a user, you’ll be able to edit more user options.")
+gettext_noop(
+    "Whether the user will be able to authenticate using a password or not. If disabled, they may still be "
+    "able to authenticate using other backends, such as Single Sign-On or LDAP."
+)
 
 
 def permission_in_words(permission: Permission) -> str:
@@ -62,7 +70,9 @@ changelog.explain(Group, _explain)
 class _GrantingAdmin(LoggedAdmin):
     filter_horizontal = ()
 
-    def formfield_for_manytomany(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
+    def formfield_for_dbfield(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
+        if not db_field.many_to_many:
+            return super().formfield_for_dbfield(db_field, request, **kwargs)
         field = db_field.formfield(widget=forms.CheckboxSelectMultiple({"class": "radiolist ticks"}))
         if db_field.related_model is Permission:
             offered = Permission.objects.exclude(content_type__app_label__in=_HIDDEN_APPS)
@@ -72,6 +82,11 @@ class _GrantingAdmin(LoggedAdmin):
             field.label, field.help_text = _("Roles"), _("A role also gives access to these pages.")
             field.label_from_instance = lambda group: roles.label(group.name)
         return field
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django would list each row that ties a person, a role and a permission together."""
+        _listed, _counts, forbidden, protected = super().get_deleted_objects(objs, request)
+        return [roles.label(str(obj)) for obj in objs], {}, forbidden, protected
 
     def logged_value(self, name: str, value: Any) -> Any:
         return (
@@ -91,7 +106,7 @@ admin.site.unregister([User, Group])
 
 @admin.register(User)
 class PersonAdmin(_GrantingAdmin, UserAdmin):
-    list_display = ["username", "email", "role_names", "is_superuser", "is_active"]
+    list_display = ["username", "email", "role_names", "standing"]
     list_filter = [("groups", RoleFilter), "is_superuser", "is_active"]
     readonly_fields = ["last_login", "date_joined"]
     add_fieldsets = [*UserAdmin.add_fieldsets, (None, {"fields": ["email", "groups"]})]
@@ -103,14 +118,37 @@ class PersonAdmin(_GrantingAdmin, UserAdmin):
     def role_names(self, user: User) -> str:
         return ", ".join(roles.label(group.name) for group in user.groups.all())
 
+    @admin.display(description=_("status"))
+    def standing(self, user: User) -> object:
+        if not (user.is_active and user.is_staff):
+            return _("Can't sign in")
+        return _("Administrator") if user.is_superuser else _("Can sign in")
+
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
         response = super().user_change_password(request, id, form_url)
-        if response.status_code == 302 and response["Location"] != request.get_full_path():
+        if isinstance(response, TemplateResponse) and response.context_data:
+            # Django's warning is part of a help text that can't be translated.
+            if choice := response.context_data["form"].fields.get("usable_password"):
+                choice.help_text = _(
+                    "Without it, the current password is lost, and only single sign-on works."
+                )
+        elif response.status_code == 302 and response["Location"] != request.get_full_path():
             changelog.record(request.user, User.objects.get(pk=id), gettext_noop("password set"))
         return response
 
     def logged_on_deletion(self, obj: Model) -> dict[str, Any]:
         return {"groups": sorted(Group.objects.filter(user=obj).values_list("name", flat=True))}
+
+
+@dataclass(frozen=True)
+class _InWords:
+    """Stands in for a group in Django's templates, which would print its stored name."""
+
+    pk: int
+    name: str
+
+    def __str__(self) -> str:
+        return roles.label(self.name)
 
 
 @admin.register(Group)
@@ -120,6 +158,17 @@ class RoleAdmin(_GrantingAdmin, GroupAdmin):
     @admin.display(description=capfirst(_("role")), ordering="name")
     def role_name(self, group: Group) -> str:
         return roles.label(group.name)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
+        if group := context["original"]:
+            context["original"] = context["subtitle"] = _InWords(group.pk, group.name)
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def render_delete_form(self, request: HttpRequest, context: dict[str, Any]) -> Any:
+        group = context["object"]
+        return super().render_delete_form(request, context | {"object": _InWords(group.pk, group.name)})
 
     def logged_on_deletion(self, obj: Model) -> dict[str, Any]:
         return {

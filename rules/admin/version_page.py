@@ -13,6 +13,7 @@ from rules.authoring.patterns.describe import describe
 from rules.authoring.patterns.ordinary import false_alarms
 from rules.common import access
 from rules.common.access import Actor
+from rules.inventory.models import DataClass
 from rules.models import RuleVersion, Sample, ShadowRun, State
 
 
@@ -46,7 +47,7 @@ def baseline_of(version: RuleVersion) -> RuleVersion | None:
 
 def changes(baseline: RuleVersion | None, version: RuleVersion) -> list[Difference]:
     before, after = (each.definition if each and not each.retires else None for each in (baseline, version))
-    return list(differences(before, after))
+    return list(differences(before, after, DataClass.names()))
 
 
 def context(user: Actor, version: RuleVersion) -> dict[str, Any]:
@@ -57,7 +58,8 @@ def context(user: Actor, version: RuleVersion) -> dict[str, Any]:
     own = set(version.samples.values_list("pk", flat=True))
     former = set(baseline.samples.values_list("pk", flat=True)) if baseline and not version.retires else set()
     wanted = Sample.objects.filter(Q(pk__in=own | former) | Q(pk__in=list(version.results)))
-    rows = [_row(user, sample, version) for sample in wanted.select_related("rule", "deleted_by")]
+    names = DataClass.names()
+    rows = [_row(user, sample, version, names) for sample in wanted.select_related("rule", "deleted_by")]
     samples = sorted((row for row in rows if row.sample.pk in own), key=lambda row: not row.failed)
     authors = list(version.authors.order_by("username"))
     is_author = any(author.pk == user.pk for author in authors)
@@ -99,7 +101,12 @@ def _false_alarms(version: RuleVersion) -> list[tuple[str, list[tuple[int, int]]
         return []
 
 
-def _row(user: Actor, sample: Sample, version: RuleVersion) -> SampleRow:
+def _row(user: Actor, sample: Sample, version: RuleVersion, class_names: dict[str, str]) -> SampleRow:
     text, expected = parse_sample(sample.text if access.may_read(user, sample.rule, sample) else "")
     may_erase = not sample.deleted_at and access.may_erase(user, sample.rule)
-    return SampleRow(sample, version.results.get(str(sample.pk)), text, expected, may_erase)
+    if result := version.results.get(str(sample.pk)):
+        result = result | {
+            side: [(start, end, class_names.get(code, code)) for start, end, code in result[side]]
+            for side in ("before", "after")
+        }
+    return SampleRow(sample, result, text, expected, may_erase)

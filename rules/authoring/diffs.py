@@ -7,7 +7,6 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from rules.authoring import wording
-from rules.inventory.models.data_class import BUILTIN
 from rules.models.definitions import DEFAULTS
 
 MAX_LINES = 200
@@ -30,14 +29,16 @@ class Difference:
         return len(self.removed[MAX_LINES:]) + len(self.added[MAX_LINES:])
 
 
-def differences(before: Mapping[str, Any] | None, after: Mapping[str, Any] | None) -> Iterator[Difference]:
+def differences(
+    before: Mapping[str, Any] | None, after: Mapping[str, Any] | None, class_names: Mapping[str, str]
+) -> Iterator[Difference]:
     """A side that is None doesn't exist, so the other shows whatever isn't a default."""
     old, new = DEFAULTS | dict(before or {}), DEFAULTS | dict(after or {})
     labels = wording.FIELDS | {"samples": _("Samples")}
     for name in labels | old | new:
         if old.get(name, []) != new.get(name, []):
-            was = dict.fromkeys(lines_of(name, old.get(name, [])) if before else ())
-            now = dict.fromkeys(lines_of(name, new.get(name, [])) if after else ())
+            was = dict.fromkeys(lines_of(name, old.get(name, []), class_names) if before else ())
+            now = dict.fromkeys(lines_of(name, new.get(name, []), class_names) if after else ())
             removed, added = (
                 [line for line in was if line not in now],
                 [line for line in now if line not in was],
@@ -46,7 +47,7 @@ def differences(before: Mapping[str, Any] | None, after: Mapping[str, Any] | Non
                 yield Difference(name, str(labels.get(name, name)), removed, added)
 
 
-def lines_of(name: str, value: Any) -> list[str]:
+def lines_of(name: str, value: Any, class_names: Mapping[str, str]) -> list[str]:
     """A field of a definition in words, with a line for each entry of a list."""
     if isinstance(value, bool):
         return [_("Yes") if value else _("No")]
@@ -54,7 +55,7 @@ def lines_of(name: str, value: Any) -> list[str]:
     if name == "fragments":
         return [f"{fragment} = {pattern}" for fragment, pattern in entries]
     if name in ("data_class", "yields_to"):
-        return [f"{BUILTIN[code]} ({code})" if code in BUILTIN else code for code in entries]
+        return [f"{class_names[code]} ({code})" if code in class_names else code for code in entries]
     if name == "description":
         return [wording.description(text) for text in entries]
     words = wording.CHOICES.get(name, {})

@@ -1,3 +1,5 @@
+"""Giving rules a new owner."""
+
 from collections.abc import Iterable
 
 from django.contrib.auth.models import User

@@ -101,7 +101,9 @@ def preview(user: Actor | None, text: str) -> list[Step]:
         if len(problems) >= validation.MAX_PROBLEMS:
             break
         steps.append(
-            Step(content, base, list(differences(before, after)), list(_warnings(rule, base, classes)))
+            Step(
+                content, base, list(differences(before, after, classes)), list(_warnings(rule, base, classes))
+            )
         )
     if problems:
         raise Refused(*problems)

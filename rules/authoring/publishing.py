@@ -61,9 +61,9 @@ def publish(user: Actor | None, reason: str, seen: str | None = None) -> Release
     """
     if user:
         require_permission(user, PUBLISH)
+    nodes.require_newest()
 
     def confirm(plan: Plan) -> None:
-        nodes.require_newest()
         if seen not in (None, plan.mark):
             raise Refused(changed_meanwhile())
 

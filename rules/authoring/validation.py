@@ -82,7 +82,7 @@ def _over_limits(content: Content) -> Iterator[Problem]:
         message = _("A version has at most %(limit)s samples. Measure larger sets as a labelled file.")
         yield "samples", message % {"limit": MAX_SAMPLES}
     for field, value in msgspec.structs.asdict(rule).items():
-        if any("\0" in line for line in diffs.lines_of(field, value)):
+        if any("\0" in line for line in diffs.lines_of(field, value, {})):
             yield field, _("Remove the null character.")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, wraps
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import admin, messages
@@ -27,6 +28,7 @@ from rules.common.credentials import CredentialTyped, Guard, holds_credential
 from rules.common.errors import Refused, ReleaseError
 from rules.common.pages import binding, double_click, expiry, garbage
 from rules.common.pages.links import without_closed_links
+from rules.models import Change
 
 PageView = TypeVar("PageView", bound=Callable[..., HttpResponse])
 MAX_SEARCH_LENGTH = 1000
@@ -127,7 +129,9 @@ class PagesAdmin(admin.ModelAdmin):
                 messages.error(
                     request, _("There is no release that can be read. An approver must publish one.")
                 )
-                return redirect("admin:index")
+            except Refused as refusal:  # Before there was a form to show it on.
+                messages.error(request, str(refusal))
+            return redirect("admin:index")
 
         vars(guarded).update(permission=permission, keep=keep)
         return guarded
@@ -244,6 +248,11 @@ class LoggedAdmin(PagesAdmin):
             after = {name: self.logged_value(name, form.cleaned_data[name]) for name in names}
             action = gettext_noop("edited") if change else gettext_noop("added")
             changelog.record(request.user, form.instance, action, "", before if change else None, after)
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        """The change log has what Django's own history has, and the values too."""
+        query = urlencode({"kind": self.opts.label_lower, "object_id": unquote(object_id)})
+        return redirect(f"{url_of(Change, 'changelist')}?{query}")
 
     def logged_on_deletion(self, obj: Model) -> dict[str, Any] | None:
         """What goes with the object, and should be on record."""

@@ -1,3 +1,6 @@
+"""The errors that the workflows raise, and that pages and commands turn into messages."""
+
+
 class ReleaseError(Exception):
     """There is no release that is safe to serve."""
 

@@ -1,3 +1,5 @@
+"""Lets one change to the rules, the releases or the inventory run at a time, across all nodes."""
+
 import math
 import time
 from collections.abc import Callable, Iterator

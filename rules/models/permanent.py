@@ -1,3 +1,5 @@
+"""A base for the records that nobody may edit: releases, and the change log."""
+
 from typing import Any, NoReturn
 
 from django.db import models

@@ -1,3 +1,5 @@
+"""A rule is an ID with an owner. What it finds is in its versions, one of which may be live."""
+
 from collections.abc import Iterable
 from typing import Any
 

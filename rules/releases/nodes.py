@@ -57,8 +57,8 @@ def require_readable(features: set[str]) -> None:
 
 
 def require_newest() -> None:
-    """An older node would publish the inventory without the settings that it doesn't know."""
+    """An older node would publish the inventory and the rules without the parts that it doesn't know."""
     known = readable_features()
-    settings = {name for node in running() for name in node.reads if name.startswith(("setting ", "action "))}
-    if not settings <= known:
+    kinds = ("field ", "setting ", "action ")
+    if any(name.startswith(kinds) and name not in known for node in running() for name in node.reads):
         raise Refused(_("This node runs an older version than others do. Publish from an upgraded node."))

@@ -139,7 +139,7 @@ class DraftForm(forms.Form):
         initial = DEFAULTS | (base.definition if base else {})
         initial["method"] = next((method for method in _METHODS if initial[method]), "pattern")
         initial["exact_case"] = bool(initial["terms"]) and not initial["ignore_case"]
-        initial["fragments"] = diffs.lines_of("fragments", initial["fragments"])
+        initial["fragments"] = diffs.lines_of("fragments", initial["fragments"], {})
         for origin, name in validation.SAMPLE_FIELDS.items():
             initial[name] = [sample.text for sample in self.stored if sample.origin == origin]
         if base:

@@ -109,7 +109,7 @@ def test_every_built_in_rule_passes_through_the_form_unchanged(team, ship):
         sent = {name: re.sub("\r?\n", "\r\n", v) if isinstance(v, str) else v for name, v in values.items()}
         form = DraftForm(sent, base=base)
         assert form.is_valid(), (rule.id, form.errors)
-        assert list(differences(definition_of(rule), definition_of(form.content.rule))) == []
+        assert list(differences(definition_of(rule), definition_of(form.content.rule), {})) == []
         assert set(form.content.rule.samples) == set(rule.samples)
 
 

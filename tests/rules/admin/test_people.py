@@ -1,3 +1,4 @@
+import pytest
 from django.contrib.auth.models import Group, Permission, User
 from django.core.management.sql import emit_post_migrate_signal
 
@@ -67,3 +68,17 @@ def test_every_permission_on_offer_has_chinese_words(team):
     labels = [label for label in labels if label.startswith(("检测规则", "认证和授权"))]
     assert len(labels) > 15
     assert [label for label in labels if "Can " in label] == []
+
+
+@pytest.mark.parametrize("name", ["change", "delete"])
+def test_a_roles_pages_name_it_in_chinese(team, name):
+    page = team.root.client.get(url_of(roles.group_of(APPROVER), name), headers=CHINESE).text
+    assert "审批人" in page
+    assert "Approver" not in page.replace('value="Approver"', "")
+
+
+def test_a_persons_history_is_their_lines_in_the_change_log(team):
+    for user in team.owner, team.approver:
+        team.root.client.post(url_of(user), {"username": user.username, "first_name": "New"})
+    page = team.root.client.get(url_of(team.owner, "history"), follow=True)
+    assert [line.object_name for line in page.context["cl"].result_list] == ["owner"]

@@ -46,7 +46,10 @@ def test_it_is_never_served_and_an_approver_replaces_it(team, damage, message, r
         live.refresh(None)
 
     client = team.approver.client
-    assert "The live release is damaged" in client.get("/admin/rules/bench/", follow=True).text
+    home = client.get("/admin/rules/bench/", follow=True).text
+    assert (
+        "needs a later version" if '"format":99' in Release.objects.first().content else "is damaged"
+    ) in home
     assert client.get(url_of(Release, "changelist")).status_code == 200
     assert "This release is damaged" in client.get(url_of(Release(number=2))).text
     url = url_of(Release(number=1), "rollback") if rolls_back else url_of(Release, "publish")
