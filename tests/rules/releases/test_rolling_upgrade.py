@@ -35,7 +35,7 @@ def test_no_node_fails_a_request_while_the_nodes_are_replaced(start_gateway, ups
     new = next_version(tmp_path)(old.data_dir, old.environment["UPSTREAM_URL"], **shared)
 
     def is_masked():
-        return VOUCHER not in content_of(new.post(VOUCHER))
+        return "GW_VOUCHER" in content_of(new.post(f"Use {VOUCHER} today"))
 
     with ExitStack() as running:
         with Load(old, upstream, errors=()) as load:
