@@ -20,6 +20,7 @@ ROUTES: dict[str, type[GatewayView]] = {
 
 
 async def handle_api(worker: Worker, exchange: Exchange) -> None:
+    """Routes one request to its view, and turns whatever stops it into an audited error."""
     call = Call(worker, exchange)
     try:
         view = ROUTES.get(exchange.scope["path"].removesuffix("/"))

@@ -133,13 +133,10 @@ def _masked_messages(messages: list[CallerMessage], results: dict[CallerText, st
 
 
 def _masked_json(text: CallerText, results: dict[CallerText, str]) -> str:
-    if (
-        text.parts[0].lstrip().startswith(("{", "["))
-        and is_json(text.parts[0])
-        and not is_json(results[text])
-    ):
+    (original,), masked = text.parts, results[text]
+    if original.lstrip().startswith(("{", "[")) and is_json(original) and not is_json(masked):
         raise ValueError("Masking broke a JSON text.")
-    return results[text]
+    return masked
 
 
 def is_json(text: str | bytes) -> bool:

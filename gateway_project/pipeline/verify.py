@@ -96,9 +96,7 @@ class VerifiedReply:
         if for_output is None:
             raise GatewayError("tool_not_offered")
         arguments = _plain_object("".join(call.argument_pieces))
-        arguments = (
-            _verified(self._output_arguments, arguments) if for_output else self._acting_arguments(arguments)
-        )
+        arguments = _verified(self._output_arguments if for_output else self._acting_arguments, arguments)
         # An ID of our own, since nothing that the provider made up is reflected.
         return ToolCall(f"call_{secrets.token_hex(12)}", call.name, arguments)
 
