@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from masking.matching.patterns import compile_match
 from masking.native_re2 import ANYWHERE, AT_START, WHOLE, Match
-from masking.text.fields.headings import as_labels
+from masking.text.fields.layout import Layout
 from masking.text.offsets import Span
 from masking.text.view import BARRIER, plain
 
@@ -54,6 +54,12 @@ _IS_MY = (
 _LABEL_GAP = compile_match(f"(?i){_LABEL}|{_OWNER}")
 _CUE_GAP = compile_match(
     f"(?i)(?:{_LABEL}|{_OWNER}|{_HOLDER}|(?:{_ENGLISH}|{_CHINESE}){_MARKS}|{_ANSWER}){_LIST}"
+)
+# What stands between most labels and their values. All match _LABEL_GAP, and spare its search.
+_USUAL_GAPS = frozenset(
+    (word + link).encode()
+    for word in ("", "号", "号码", " number")
+    for link in ("", " ", ":", ": ", "=", "是", "为", " is ", '": "', '":"')
 )
 _NUMBERS = re.compile(rb"\d{2,}").findall
 
@@ -129,9 +135,11 @@ def _opposing(words: tuple[str, ...]) -> tuple[Match | None, Match | None]:
 class Stance(Enum):
     """What a key or a column heading says about a rule's candidates."""
 
-    SILENT = auto()
     FOR = auto()
     AGAINST = auto()
+
+
+Stances = dict[tuple[bytes, bytes], Stance]  # By parent and heading.
 
 
 class Context:
@@ -139,8 +147,8 @@ class Context:
         self._cue, self._label, self._after = _supporting(words_for)
         self._rival, self._against = _opposing(words_against)
 
-    def next_cue(self, data: bytes, position: int) -> Span:
-        return self._cue(ANYWHERE, data, position, len(data))[0] if self._cue else (-1, -1)
+    def next_cue(self, data: bytes, position: int, stop: int) -> Span:
+        return self._cue(ANYWHERE, data, position, stop)[0] if self._cue else (-1, -1)
 
     def _last_cue(self, data: bytes, start: int) -> tuple[bytes, int, int]:
         """The text before `start`, and the span in it of the nearest word for."""
@@ -148,15 +156,17 @@ class Context:
         first = last = -1
         while self._cue and (span := self._cue(ANYWHERE, before, max(last, 0), len(before))[0])[0] >= 0:
             first, last = span
+            if before[last:] in _USUAL_GAPS:
+                break
         return before, first, last
 
     def _label_length(self, data: bytes, start: int) -> int:
         before, first, last = self._last_cue(data, start)
-        return (
-            len(before) - first
-            if first >= 0 and _LABEL_GAP(WHOLE, before, last, len(before))[0][0] >= 0
-            else 0
-        )
+        if first >= 0 and (
+            before[last:] in _USUAL_GAPS or _LABEL_GAP(WHOLE, before, last, len(before))[0][0] >= 0
+        ):
+            return len(before) - first
+        return 0
 
     def labels(self, data: bytes, start: int) -> bool:
         # RE2 reads a pattern that ends in $ backwards, so most texts are ruled out within a few bytes.
@@ -167,13 +177,19 @@ class Context:
 
     def supports(self, data: bytes, start: int, end: int) -> bool:
         before, first, last = self._last_cue(data, start)
-        if first >= 0:
-            before, size = before.replace(BARRIER, b" "), len(before)
-            # A word against that comes after the cue takes the value over.
-            rivalled = self._rival and self._rival(ANYWHERE, before, last, size)[0][0] >= 0
-            if (_LABEL_GAP if rivalled else _CUE_GAP)(WHOLE, before, last, size)[0][0] >= 0:
-                return True
+        if first >= 0 and (
+            before[last:] in _USUAL_GAPS or self._reaches(before.replace(BARRIER, b" "), last)
+        ):
+            return True
         return self._follows(data, end)
+
+    def _reaches(self, before: bytes, cue_end: int) -> bool:
+        size = len(before)
+        if _CUE_GAP(WHOLE, before, cue_end, size)[0][0] < 0:
+            return False
+        # A word against that comes after the cue takes the value over.
+        rivalled = self._rival and self._rival(ANYWHERE, before, cue_end, size)[0][0] >= 0
+        return not rivalled or _LABEL_GAP(WHOLE, before, cue_end, size)[0][0] >= 0
 
     def opposes(self, data: bytes, start: int, end: int) -> bool:
         if self._against is None:
@@ -188,16 +204,26 @@ class Context:
         # The longer label wins: 身份证编号 is not just any 编号.
         return self._label_length(data, start) <= len(before) - label and not self._follows(data, end)
 
-    def stance(self, parent: bytes, heading: bytes, as_label: bool) -> Stance:
-        """A heading counts as if it stood before the value as its label."""
-        for label in as_labels(parent, heading):
-            text = label + b": 0"
-            start = len(text) - 1
-            if self.opposes(text, start, start + 1):
-                return Stance.AGAINST
-            if self.labels(text, start) or (not as_label and self.supports(text, start, start + 1)):
-                return Stance.FOR
-        return Stance.SILENT
+    def stances(self, layout: Layout, as_label: bool) -> Stances:
+        """The headings that say something. Each counts as if it were the value's label."""
+        finders = [find for find in (self._cue, self._rival) if find]
+
+        def concerns(text: bytes) -> bool:
+            return any(find(ANYWHERE, text, 0, len(text))[0][0] >= 0 for find in finders)
+
+        stances: Stances = {}
+        for key, labels in layout.labels.items() if concerns(layout.all_labels) else ():
+            for label in filter(concerns, labels):
+                if stance := self._stance(label + b": 0", as_label):
+                    stances.setdefault(key, stance)
+        return stances
+
+    def _stance(self, text: bytes, as_label: bool) -> Stance | None:
+        start = len(text) - 1
+        if self.opposes(text, start, start + 1):
+            return Stance.AGAINST
+        supported = self.labels(text, start) if as_label else self.supports(text, start, start + 1)
+        return Stance.FOR if supported else None
 
     def nearest_word(self, data: bytes, start: int, end: int, against: bool) -> str:
         find = self._rival if against else self._cue
@@ -225,14 +251,14 @@ class CueTrail:
         self._spent_until = 0
         self.reach = -1  # A match that starts up to here may have a cue.
 
-    def skip(self, start: int, end: int) -> int:
-        """Where to search on if no cue is near this match, or else 0."""
+    def skip(self, start: int, end: int, stop: int) -> int:
+        """Where to search on if no cue is near this match, or else 0. No cue is looked for past `stop`."""
         earliest = max(start - REACH, self._spent_until)
         if self._cue[0] < earliest:
-            self._cue = self._context.next_cue(self._data, earliest)
+            self._cue = self._context.next_cue(self._data, earliest, stop)
         cue_start, cue_end = self._cue
         if cue_start < 0:
-            return len(self._data)
+            return stop
         if end < cue_start - _CUE_AFTER:
             self._spent_until = cue_start
             return max(end, cue_start - REACH)

@@ -113,7 +113,8 @@ def _whole_fields(
             if dropped is not None:
                 dropped.append(Candidate(field.start, field.end, rule, reason))
         elif needs_company:
-            doubtful.append((field, Candidate(field.start, field.end, rule, Reason.CONTEXT)))
+            if field.bounds is Bounds.CELL or not value.islower():  # `name: nginx` is a program's.
+                doubtful.append((field, Candidate(field.start, field.end, rule, Reason.CONTEXT)))
         else:
             personal.add(field.record)
             yield Candidate(field.start, field.end, rule, Reason.CONTEXT)

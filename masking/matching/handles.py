@@ -1,6 +1,7 @@
 """A name that is hidden also hides the handles and web addresses that spell it, such as `dokafor88`."""
 
 import re
+import string
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -19,12 +20,12 @@ _NAMESAKES = 16
 _TELLING = 6
 _LONGEST_HANDLE = 64
 _JOINERS = (b"", b"_", b".", b"-")
-_HANDLE_BYTES = b"abcdefghijklmnopqrstuvwxyz0123456789_.-"
-_AROUND = _HANDLE_BYTES + b"@"
+_HANDLE_BYTES = (string.ascii_letters + string.digits + "_.-").encode()
+_IS_PART_OF_MORE = re.compile(rb"(?<=[\w@.-])").match
 _GOES_ON = re.compile(rb"[.-]?\w").match
 _WORDS = re.compile(rb"[a-z]+").findall
-# A digit, an underscore, a web address's ending, or a capital inside a word.
-_LOOKS_LIKE_HANDLE = re.compile(rb"[\d_]|\.(?:com|net|org|io|me|co|cn)\b|[a-z][A-Z]").search
+_LOOKS_LIKE_HANDLE = re.compile(rb"\d|[A-Za-z]_[A-Za-z]|[a-z][A-Z]").search
+_IS_WEB_ADDRESS = re.compile(rb"\.(?:com|net|org|io|me|co|cn)\b").search
 _WORD_EDGE = re.compile(rb"(?<![A-Za-z])|(?![A-Za-z])|(?<=[a-z])(?=[A-Z])").match
 _IS_CHINESE = re.compile(r"[\u4e00-\u9fff]{2,4}").fullmatch
 # Characters that are read differently as a surname.
@@ -55,37 +56,36 @@ def find_handles(view: View, candidates: Iterable[Candidate]) -> list[Candidate]
 
 def handles_of(view: View, names: dict[bytes, RuleSpec]) -> list[Candidate]:
     """Each handle is reported under the rule that found its name."""
-    people: defaultdict[bytes, dict[tuple[bytes, ...], _Person]] = defaultdict(dict)  # By a word of the name.
+    people: defaultdict[bytes, list[_Person]] = defaultdict(list)
     for name, rule in islice(names.items(), _MOST_NAMES):
-        words = _latin_words(name)
-        person = _Person(words, name.isascii(), rule)
-        for word in words if person.is_latin else sorted(words, key=len)[-1:]:
-            if len(word) > 1 and len(people[word]) < _NAMESAKES:
-                people[word][words] = person
-    data, lowered, found, reached = view.data, view.data.lower(), [], 0
-    for word, start, end in find_once(people, lowered) if people else ():
-        if end <= reached or not _touches_more(lowered, start, end):
+        person = _Person(_latin_words(name), name.isascii(), rule)
+        for clue in _clues(person):
+            if len(people[clue]) < _NAMESAKES:
+                people[clue].append(person)
+    data, found, reached = view.data, [], 0
+    for clue, start, end in find_once(people, data.lower()) if people else ():
+        # Most hits are the name itself.
+        if end <= reached or not (
+            _IS_PART_OF_MORE(data, start, start) or _GOES_ON(data, end) or clue not in people[clue][0].words
+        ):
             continue
-        first, last = _token(lowered, start, end)
-        for person in people[word].values():
-            if _spells(data, first, last, person):
-                found.append(Candidate(first, last, person.rule, Reason.REPEATED))
-                reached = last
-                break
+        first, last = _token(data, start, end)
+        if owner := next((person for person in people[clue] if _spells(data, first, last, person)), None):
+            found.append(Candidate(first, last, owner.rule, Reason.REPEATED))
+            reached = last
     return found
 
 
-def _touches_more(lowered: bytes, start: int, end: int) -> bool:
-    """Most hits are the name itself."""
-    return bool(start and lowered[start - 1] in _AROUND) or _GOES_ON(lowered, end) is not None
+def _clues(person: _Person) -> Iterable[bytes]:
+    """Every spelling of the name holds one of these."""
+    long_enough = [word for word in person.words if len(word) >= _SHORTEST_PART + (not person.is_latin)]
+    return (long_enough if person.is_latin else long_enough[-1:]) or _full_spellings(person.words)
 
 
 def _spells(data: bytes, first: int, last: int, person: _Person) -> bool:
-    token = data[first:last].lower()
+    token, words = data[first:last].lower(), person.words
     is_handle = data[first - 1 : first] == b"@" or _LOOKS_LIKE_HANDLE(data, first, last) is not None
-    if not is_handle and not (
-        len(person.words) == 2 and person.words[1] in token and person.words[0][:1] in token
-    ):
+    if not is_handle and (len(words) == 1 or words[1] not in token):
         return False
 
     def on_edges(spelling: bytes) -> bool:
@@ -93,18 +93,11 @@ def _spells(data: bytes, first: int, last: int, person: _Person) -> bool:
         return bool(_WORD_EDGE(data, start) and _WORD_EDGE(data, start + len(spelling)))
 
     # A short spelling may be a word by chance, as `make` is for 马克.
-    for spelling in filter(token.__contains__, _full_spellings(person.words)):
-        if (
-            (is_handle or on_edges(spelling))
-            if len(spelling) >= _TELLING
-            else (is_handle and on_edges(spelling))
-        ):
-            return True
-    return (
-        is_handle
-        and person.is_latin
-        and any(map(on_edges, filter(token.__contains__, _partial_spellings(person.words))))
-    )
+    full = [spelling for spelling in _full_spellings(words) if spelling in token]
+    if any(len(s) >= _TELLING and (is_handle or on_edges(s) or _IS_WEB_ADDRESS(token)) for s in full):
+        return True
+    partial = [spelling for spelling in _partial_spellings(words) if person.is_latin and spelling in token]
+    return is_handle and any(map(on_edges, full + partial))
 
 
 def _latin_words(name: bytes) -> tuple[bytes, ...]:
@@ -136,8 +129,8 @@ def _partial_spellings(words: tuple[bytes, ...]) -> Iterator[bytes]:
             yield word + other[:1]
 
 
-def _token(lowered: bytes, start: int, end: int) -> tuple[int, int]:
-    before, after = lowered[max(start - _LONGEST_HANDLE, 0) : start], lowered[end : end + _LONGEST_HANDLE]
+def _token(data: bytes, start: int, end: int) -> tuple[int, int]:
+    before, after = data[max(start - _LONGEST_HANDLE, 0) : start], data[end : end + _LONGEST_HANDLE]
     lead = before[len(before.rstrip(_HANDLE_BYTES)) :].lstrip(b".-")
     tail = after[: len(after) - len(after.lstrip(_HANDLE_BYTES))].rstrip(b".-")
     return start - len(lead), end + len(tail)

@@ -10,7 +10,7 @@ import numpy as np
 
 from masking.detectors.registry import FIELDS, load_detector
 from masking.matching.boundaries import BOUNDARIES
-from masking.matching.context import Context, Stance
+from masking.matching.context import Context, Stance, Stances
 from masking.matching.findings import KEPT, Candidate, Reason
 from masking.matching.fragments import expand_fragments
 from masking.matching.literals import Literals, any_case
@@ -18,13 +18,12 @@ from masking.matching.patterns import compile_match
 from masking.matching.validators import VALIDATORS
 from masking.native_re2 import WHOLE
 from masking.rule import LINK, RuleSpec
-from masking.text.fields.layout import Field
 from masking.text.offsets import Span
 from masking.text.view import BARRIER, View, plain
 
 # Reading a member from an enum is slow, and these are on the path of every candidate.
 MATCHED, BOUNDARY, VALIDATOR = Reason.MATCHED, Reason.BOUNDARY, Reason.VALIDATOR
-_SILENT, _AGAINST = Stance.SILENT, Stance.AGAINST
+_AGAINST = Stance.AGAINST
 
 _SLACK = 3  # Bytes of a field beside its value, such as # or quotes.
 DIGITS = b"0123456789"
@@ -43,9 +42,7 @@ class Scan:
     kept: list[Candidate] = field(default_factory=list)
     by_start: dict[int, Candidate] = field(default_factory=dict)
     by_end: dict[int, Candidate] = field(default_factory=dict)
-    stances: dict[tuple["Matcher", bytes, bytes], Stance] = field(
-        default_factory=dict
-    )  # By parent and heading.
+    stances: Stances = field(default_factory=dict)  # What the headings say to the rule that is running.
 
 
 class Matcher:
@@ -70,7 +67,7 @@ class Matcher:
             self._exception = compile_match("(?is)(" + ")|(".join(exceptions) + ")", "exceptions")
 
     def scan(self, scan: Scan) -> None:
-        view = scan.view
+        view, scan.stances = scan.view, self._stances(scan.view)
         for start, end in self._spans(view):
             starts_well = not self._bad_start(view.data, start) or self._may_touch(view, start)
             reason = self._judge(scan, start, end) if starts_well else BOUNDARY
@@ -96,7 +93,7 @@ class Matcher:
         value = data[start:end]
         if self._exception and self._exception(WHOLE, value, 0, end - start)[0][0] == 0:
             return Reason.EXCEPTION
-        stance = self._stance_at(scan, start, end) if self._has_context and view.layout.fields else _SILENT
+        stance = self._stance_at(scan, start, end) if scan.stances else None
         reason = MATCHED
         if self._needs_cue:
             if not self._is_cued(data, start, end, stance):
@@ -107,40 +104,32 @@ class Matcher:
                 return VALIDATOR
             reason = Reason.TYPO
         if stance is _AGAINST or (
-            stance is _SILENT and rule.context_against and self._context.opposes(data, start, end)
+            not stance and rule.context_against and self._context.opposes(data, start, end)
         ):
             return Reason.CONTEXT_AGAINST
         return reason
 
-    def _is_cued(self, data: bytes, start: int, end: int, stance: Stance) -> bool:
-        if stance is not _SILENT:
+    def _is_cued(self, data: bytes, start: int, end: int, stance: Stance | None) -> bool:
+        if stance:
             return stance is Stance.FOR
-        return (
-            self._context.labels(data, start)
-            if self.rule.needs_label
-            else self._context.supports(data, start, end)
-        )
+        if self.rule.needs_label:
+            return self._context.labels(data, start)
+        return self._context.supports(data, start, end)
 
-    def _stance_at(self, scan: Scan, start: int, end: int) -> Stance:
+    def _stance_at(self, scan: Scan, start: int, end: int) -> Stance | None:
         """What the key or the column heading over a candidate says."""
         field = scan.view.layout.at(start)
-        if field is None:
-            return _SILENT
-        stance = self._stance(scan, field)
+        if field is None or field.beside_key:
+            return None
+        stance = scan.stances.get((field.parent, field.heading))
         # As a label does, a heading speaks against the value itself, and not against a number in a remark.
-        if (stance is _AGAINST or self.rule.needs_label) and (start - field.start) + (
-            field.end - end
-        ) > _SLACK:
-            return _SILENT
-        return stance
+        in_remark = (start - field.start) + (field.end - end) > _SLACK
+        return None if in_remark and (stance is _AGAINST or self.rule.needs_label) else stance
 
-    def _stance(self, scan: Scan, field: Field) -> Stance:
-        key = self, field.parent, field.heading
-        if (stance := scan.stances.get(key)) is None:
-            stance = scan.stances[key] = self._context.stance(
-                field.parent, field.heading, self.rule.needs_label
-            )
-        return stance
+    def _stances(self, view: View) -> Stances:
+        if self._has_context and view.layout.by_heading:
+            return self._context.stances(view.layout, self.rule.needs_label)
+        return {}
 
     def reject_value(self, value: bytes) -> Reason | None:
         """Why the whole value of a field is not one of this rule's, if it isn't."""
@@ -153,7 +142,7 @@ class Matcher:
         if candidate.reason not in (Reason.CONTEXT, Reason.TYPO, Reason.CONTEXT_AGAINST):
             return ""
         field = view.layout.at(candidate.start)
-        if field and (self.rule.detector or self._stance(Scan(view, None), field) is not _SILENT):
+        if field and (self.rule.detector or (field.parent, field.heading) in self._stances(view)):
             return field.heading.decode(errors="ignore")
         against = candidate.reason is Reason.CONTEXT_AGAINST
         return self._context.nearest_word(view.data, candidate.start, candidate.end, against)

@@ -2,15 +2,17 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from functools import cached_property
 from time import thread_time
 
 from masking.errors import ScanError
-from masking.matching.context import CueTrail, Stance, cue_trigger
+from masking.matching.context import REACH, CueTrail, Stance, cue_trigger
 from masking.matching.findings import KEPT, Candidate, Reason
 from masking.matching.fragments import expand_fragments
 from masking.matching.matchers import BOUNDARY, DIGITS, VALIDATOR, Matcher, Scan
-from masking.matching.patterns import Pattern
+from masking.matching.patterns import Pattern, in_plain_form
 from masking.matching.validators import JUDGE_WHOLE
+from masking.matching.windows import Windows
 from masking.native_re2 import ANYWHERE, AT_START
 from masking.rule import CREDENTIAL, RuleSpec
 from masking.text.fields.layout import Bounds, Field
@@ -36,56 +38,61 @@ class PatternMatcher(Matcher):
         # A credential's validator rejects a look-alike as a whole, and a piece of one would pass it.
         self._judges_whole = rule.data_class == CREDENTIAL or rule.validator in JUDGE_WHOLE
         # A pattern that must occur in any text where the rule fires.
-        self.trigger = cue_trigger(rule.context_for) if self._needs_cue else self._pattern.trigger
+        self.trigger = in_plain_form(
+            cue_trigger(rule.context_for) if self._needs_cue else self._pattern.trigger
+        )
         self.trigger_needs_gap = self._pattern.trigger_needs_gap and not self._needs_cue
 
-    def scan(self, scan: Scan) -> None:
-        view = scan.view
+    @cached_property
+    def _windows(self) -> Windows:
+        return Windows(in_plain_form(self._pattern.source), self.trigger, REACH if self._needs_cue else 0)
+
+    def scan(self, scan: Scan, blocks: list[Span] | None = None) -> None:
+        """`blocks` are where the trigger starts, if that is known."""
+        view, scan.stances = scan.view, self._stances(scan.view)
+        data = view.link_data if self._finds_links else view.data
+        windows = [(0, len(data))] if blocks is None else self._windows.around(data, blocks)
         # An explanation takes no shortcut, so that it can show every match that was dropped.
         if scan.dropped is not None or not self._needs_cue:
-            self._search(scan, 0, len(view.data), None)
+            self._search(scan, data, windows, None)
             return
-        self._search(scan, 0, len(view.data), CueTrail(self._context, view.data))
-        for fields in view.layout.by_heading:
-            if self._stance(scan, fields[0]) is Stance.FOR:
-                for field in fields:
-                    if not self._has_found(scan, field):
-                        self._search(scan, field.start, field.end, None)
+        self._search(scan, data, windows, CueTrail(self._context, view.data))
+        for heading, stance in scan.stances.items():
+            if stance is Stance.FOR:
+                fields = view.layout.by_heading[heading]
+                cells = [(field.start, field.end) for field in fields if not self._has_found(scan, field)]
+                self._search(scan, data, cells, None)
 
     def _has_found(self, scan: Scan, field: Field) -> bool:
         found = scan.by_start.get(field.start)
         return found is not None and found.end == field.end and found.rule.data_class == self.rule.data_class
 
-    def _search(self, scan: Scan, position: int, size: int, cues: CueTrail | None) -> None:
+    def _search(self, scan: Scan, data: bytes, windows: list[Span], cues: CueTrail | None) -> None:
         view, match, value_groups = scan.view, self._pattern.match, self._pattern.value_groups
-        data = view.link_data if self._finds_links else view.data
         whole_numbers = scan.dropped is None and self.rule.boundary != "none"
         has_cells = view.layout.has_cells and self.rule.data_class != CREDENTIAL
         searches, deadline = 0, 0.0
-        while position < size:
-            if not (searches := searches + 1) & 255:
-                deadline = self._check_time(deadline, size)
-            groups = match(ANYWHERE, data, position, size)
-            first, last = groups[0]
-            if first < 0:
-                return
-            if has_cells:
-                groups = self._within_cell(view, data, groups)
+        for position, stop in windows:
+            while position < stop and (groups := match(ANYWHERE, data, position, stop))[0][0] >= 0:
+                if not (searches := searches + 1) & 255:
+                    deadline = self._check_time(deadline, len(data))
+                if has_cells:
+                    groups = self._within_cell(view, data, groups)
                 first, last = groups[0]
-            start, end = _group(groups, value_groups) if value_groups else (first, last)
-            if start >= end or data[end - 1] == _NEWLINE or data[start] == _NEWLINE:
-                start, end = _inside_message(data, start, end)
-            if start >= end:
-                position = max(last, first + 1)
-            elif (
-                whole_numbers
-                and data[start - 1] in DIGITS  # By far the commonest rejection.
-                and start == first
-                and (after := _past_number(view, start, end))
-            ) or (cues and start > cues.reach and (after := cues.skip(start, end))):
-                position = after
-            else:
-                position = self._settle(scan, groups, start, end, cues)
+                start, end = _group(groups, value_groups) if value_groups else (first, last)
+                if start >= end or data[end - 1] == _NEWLINE or data[start] == _NEWLINE:
+                    start, end = _inside_message(data, start, end)
+                if start >= end:
+                    position = max(last, first + 1)
+                elif (
+                    whole_numbers
+                    and data[start - 1] in DIGITS  # By far the commonest rejection.
+                    and start == first
+                    and (after := _past_number(view, start, end))
+                ) or (cues and start > cues.reach and (after := cues.skip(start, end, stop))):
+                    position = after
+                else:
+                    position = self._settle(scan, groups, start, end, cues)
 
     def _within_cell(self, view: View, data: bytes, groups: list[Span]) -> list[Span]:
         """A value ends with its cell, if the pattern also matches there."""
@@ -99,7 +106,7 @@ class PatternMatcher(Matcher):
     def _settle(self, scan: Scan, groups: list[Span], start: int, end: int, cues: CueTrail | None) -> int:
         """Keeps or drops one match, and returns where the search goes on."""
         view, first = scan.view, groups[0][0]
-        if (end in scan.by_end or start in scan.by_start or view.edges) and (
+        if (end in scan.by_end or start in scan.by_start or (view.edges and view.has_edge(start, end))) and (
             claimed := self._claimed(scan, start, end)
         ):
             position, reason = claimed, Reason.OVERLAP
@@ -167,7 +174,7 @@ class PatternMatcher(Matcher):
         """The longest end that passes, or else the longest that passes as a typo."""
         view, pattern, best = scan.view, self._pattern, (end, reason)
         data = view.link_data if self._finds_links else view.data
-        if not view.edges and data[start:end].isdigit():
+        if data[start:end].isdigit() and not (view.edges and view.has_edge(start, end)):
             return best
         for _ in range(_SHORTER_TRIES):
             value = data[start:end]

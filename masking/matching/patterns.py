@@ -76,6 +76,7 @@ class Pattern:
         # Of `\d{15}|\d{18}`, the longer alternative is the one that a boundary lets through.
         longest = "<value>" not in source and not _LAZY.search(source)
         compiled = _compile(flags + source, "pattern", longest)
+        self.source = flags + source
         self.trigger = flags + (triggers or source)
         # Such a trigger may look beside the match, where the edge of a text part can stand for a non-digit.
         self.trigger_needs_gap = r"\D" in triggers

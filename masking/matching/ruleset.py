@@ -13,11 +13,10 @@ from masking.matching.handles import find_handles
 from masking.matching.matchers import Matcher, Scan
 from masking.matching.overlaps import resolve, touching
 from masking.matching.pattern_matcher import PatternMatcher
-from masking.matching.patterns import in_plain_form
+from masking.matching.pattern_set import PatternSet
 from masking.matching.placement import Placement, place, settle, unyielding
 from masking.matching.public import PublicDetails
 from masking.matching.repeats import find_repeats
-from masking.native_re2 import ExpressionSet
 from masking.rule import CREDENTIAL, RuleSpec
 from masking.text.fields.reader import layout_reader
 from masking.text.formats.markup import TAG_NAME
@@ -35,10 +34,8 @@ class _Group:
 
     def __init__(self, matchers: Sequence[Matcher]) -> None:
         patterns = [matcher for matcher in matchers if isinstance(matcher, PatternMatcher)]
-        batches = [patterns[i : i + _PATTERNS_PER_SET] for i in range(0, len(patterns), _PATTERNS_PER_SET)]
-        self._sets = [
-            (ExpressionSet([in_plain_form(matcher.trigger) for matcher in batch]), batch) for batch in batches
-        ]
+        batches = range(0, len(patterns), _PATTERNS_PER_SET)
+        self._sets = [PatternSet(patterns[first : first + _PATTERNS_PER_SET]) for first in batches]
         self._others = [
             m for m in matchers if not isinstance(m, PatternMatcher) and m.rule.detector != FIELDS
         ]
@@ -46,13 +43,8 @@ class _Group:
 
     def scan(self, view: View, dropped: list[Candidate] | None = None) -> list[Candidate]:
         scan = Scan(view, dropped)
-        for patterns, matchers in self._sets:
-            # An explanation also shows the matches that lack their cue.
-            indexes = patterns.occurring(view.data) if dropped is None else range(len(matchers))
-            if view.edges:
-                indexes = sorted({*indexes, *(i for i, m in enumerate(matchers) if m.trigger_needs_gap)})
-            for index in indexes:
-                matchers[index].scan(scan)
+        for patterns in self._sets:
+            patterns.scan(scan)
         for matcher in self._others:
             matcher.scan(scan)
         return scan.kept

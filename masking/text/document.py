@@ -125,7 +125,10 @@ class Document:
             reading = encoded.cut_files(reading)
         if self._keep_markup and not depth and not signs.isdisjoint(("html", "quotes")):
             self._pending.append((reading, 1, True))
-        reading = lines.drop_quote_marks(reading)
+        if "form" in signs:
+            reading = encoded.read_form_prose(reading)
+        if "quotes" in signs:
+            reading = lines.drop_quote_marks(reading)
         if "html" in signs:
             rendered = render_html(reading)
             if rendered.tags:

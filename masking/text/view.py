@@ -8,6 +8,7 @@ There are three kinds of offset. Source offsets count the characters of `View.so
 the source, and those stretches never overlap.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -117,6 +118,10 @@ class View:
         if self._starts is None or self._ends is None or not starts:
             return starts, ends
         return self._starts[starts].tolist(), self._ends[np.array(ends) - 1].tolist()
+
+    def has_edge(self, start: int, end: int) -> bool:
+        """Whether one of `edges` lies in the span or at either end of it."""
+        return bisect_left(self.edges, start) != bisect_left(self.edges, end + 1)
 
     def literal_signs(self) -> bytes:
         """`data` with `_` for each sign of a table that was folded from another, such as a Chinese comma."""

@@ -7,6 +7,7 @@ import io
 import json
 import re
 import textwrap
+from contextlib import suppress
 from email import policy
 from email.message import EmailMessage
 from email.mime.text import MIMEText
@@ -17,6 +18,10 @@ from urllib.parse import unquote_plus, urlencode
 from xml.sax.saxutils import escape, quoteattr
 
 import yaml
+
+from masking.errors import Blocked
+from masking.mask import mask
+from tests.masking.engine import PLACEHOLDER, all_rules
 
 
 class Wrapper(NamedTuple):
@@ -147,7 +152,7 @@ WRAPPERS = {
     "quoted-printable gb18030": mail("quoted-printable", "gb18030"),
     "quoted-printable alone": Wrapper(lambda text: encodestring(text.encode()).decode(), read_mail),
     "base64": BASE64,
-    "base64 utf-16": mail("base64", "utf-16"),
+    "base64 gb18030": mail("base64", "gb18030"),
     "html in mail": Wrapper(outlook, read_html).inside(QUOTED_PRINTABLE),
     "mail in json": QUOTED_PRINTABLE.inside(JSON),
     "base64 mail in json": BASE64.inside(JSON),
@@ -159,3 +164,21 @@ WRAPPERS = {
     "mail in quoted-printable": mail("base64", "gb18030").inside(mail("quoted-printable", boundary="outer")),
     "mail in mail": QUOTED_PRINTABLE.inside(Wrapper(forwarded, read_mail)),
 }
+
+_PIECES = re.compile(r"[A-Za-z]{3,}|[0-9]{3,}|[\u4e00-\u9fff]{2}").findall
+
+
+def hidden_values(text, spans):
+    """The labelled values that plain text hides whole. A refused text has none."""
+    with suppress(Blocked):
+        visible = PLACEHOLDER.sub(" ", mask(all_rules(), [[text]]).texts[0])
+        values = [text[start:end] for start, end, kind in spans if kind not in ("KEEP", "OTHER")]
+        return [value for value in values if not any(piece in visible for piece in _PIECES(value))]
+    return []
+
+
+def leaks(wrapper, text, values, ruleset=None, known=()):
+    """The values of which some piece reaches the model."""
+    sent = mask(ruleset or all_rules(), [[wrapper.wrap(text)]], known_values=known).texts[0]
+    visible, frame = wrapper.read(PLACEHOLDER.sub("~", sent)), wrapper.read(wrapper.wrap("~"))
+    return [value for value in values if any(p in visible and p not in frame for p in _PIECES(value))]

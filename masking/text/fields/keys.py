@@ -39,6 +39,7 @@ _REST_OF_TAG = re.compile(rb"[^<>\n]{0,400}+(?=>)").match
 _NAMES_A_FIELD = re.compile(
     rb"""[ "']*+[^"'\n]{1,60}+(?:["',\s]++(?i:value)\b|["'][^<>\n]{0,100}? value=|["']>[^<\s])"""
 ).match
+_IS_STATEMENT = re.compile(rb"(?:if|elif|while|for|with|except|case|class|def|and|or|not|lambda) ").match
 _NEW_RECORD = re.compile(rb"\A[^{]*+}|{[^}]*+\Z|\n\s*?\n|\n *- \w+:|</\w+>\s*<\w+>\s*<\w|\xff").search
 
 
@@ -84,8 +85,17 @@ class KeyReader:
                 record = key.start
             for value in values:
                 if value.start >= reached and value.start < value.end <= stop:
+                    beside_key = value.start - key.sign.end() <= 2 and not key.sign["pair"]
                     heading, parent = (value.key, key.text) if value.key else (key.text, b"")
-                    yield Field(value.start, value.end, heading, value.bounds, value.record or record, parent)
+                    yield Field(
+                        value.start,
+                        value.end,
+                        heading,
+                        value.bounds,
+                        value.record or record,
+                        parent,
+                        beside_key,
+                    )
                     reached = value.end
 
     def _values(self, data: bytes, key: _Key, literal_signs: Callable[[], bytes]) -> Iterator[Value]:
@@ -93,7 +103,9 @@ class KeyReader:
         if sign["element"] or (sign["tag"] and key.opener in b"<:\"'"):
             return element_values(data, after)
         if sign["pair"] or sign["assigns"]:
-            if not (sign["pair"] or sign["quote"]) and key.text.count(b" ") >= _MOST_WORDS:
+            if not (sign["pair"] or sign["quote"]) and (
+                key.text.count(b" ") >= _MOST_WORDS or _IS_STATEMENT(key.text)
+            ):
                 return iter(())
             in_query = key.opener in (b"?", b"&") and sign["assigns"] == b"="
             if key.text.lower().rpartition(b" ")[2] == b"name" and _NAMES_A_FIELD(data, after):

@@ -8,6 +8,8 @@ from functools import cached_property
 
 import msgspec
 
+from masking.text.fields.headings import as_labels
+
 
 class Bounds(Enum):
     """What tells where a field's value ends."""
@@ -24,6 +26,7 @@ class Field(msgspec.Struct, frozen=True, gc=False):
     bounds: Bounds
     record: int  # The same for the fields of one table, one object or one form.
     parent: bytes = b""  # The key of the object that holds it.
+    beside_key: bool = False  # Then the key is a label like any other, which the rules read for themselves.
 
     def __repr__(self) -> str:
         return "<Field>"
@@ -37,11 +40,22 @@ class Layout:
         self._ends = [field.end for field in fields]
 
     @cached_property
-    def by_heading(self) -> list[list[Field]]:
+    def by_heading(self) -> dict[tuple[bytes, bytes], list[Field]]:
+        """The fields that stand apart from their key, by parent and heading."""
         groups: defaultdict[tuple[bytes, bytes], list[Field]] = defaultdict(list)
         for field in self.fields:
-            groups[field.parent, field.heading].append(field)
-        return list(groups.values())
+            if not field.beside_key:
+                groups[field.parent, field.heading].append(field)
+        return groups
+
+    @cached_property
+    def labels(self) -> dict[tuple[bytes, bytes], list[bytes]]:
+        return {key: as_labels(*key) for key in self.by_heading}
+
+    @cached_property
+    def all_labels(self) -> bytes:
+        """One search of these tells a rule whether any heading concerns it."""
+        return b"\xff".join(label for labels in self.labels.values() for label in labels)
 
     def at(self, position: int) -> Field | None:
         index = bisect_right(self._ends, position)

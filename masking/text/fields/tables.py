@@ -154,6 +154,8 @@ class TableReader:
         known = self._known(headings, _LONGEST_PROSE_HEADING if like_prose else _LONGEST_HEADING)
         if not known or (like_prose and any(map(reads_as_prose, headings))):
             return end, []
+        if rows.delimiter == b"|" and rows.follows_a_row(header):
+            return end, []
         remaining = self._body(rows, header, like_prose)
         body = list(islice(remaining, _ROWS_THAT_TELL))
         if not body or (like_prose and known < 2 and len(body) < 3):
@@ -182,7 +184,7 @@ class TableReader:
             or any(self._knows(headings[i]) for i in filled[1::2])
         ):
             return False
-        if rows.delimiter in b"\t|" and rows.follows_a_row(header):
+        if rows.delimiter == b"\t" and rows.follows_a_row(header):
             return True
         labels = {texts[filled[0]] for texts in map(rows.texts, body) if len(texts) > filled[0]}
         return 3 * sum(map(self._is_label, labels)) >= max(len(labels), 1)

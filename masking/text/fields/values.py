@@ -18,6 +18,7 @@ _MEMBER = re.compile(rb"""\s*+,?\s*+["']*+([\w\x80-\xfe -]{1,60}+)["']*+\s*+:\s*
 _KEYWORD = re.compile(rb"null|true|false|None|True|False").match
 _PADDING = re.compile(rb"[ \t*]*+").match
 _QUERY_VALUE = re.compile(rb"""[^&\s"'<>#\xff]*+""").match
+_DECODED_QUERY_VALUE = re.compile(rb"""[^&\r\n"<>#/\xff]{0,100}+(?=&[^\s&=]++=|\n\xff|\Z)""").match
 _ELEMENT_TEXT = rb"\s*+(?:<!\[CDATA\[(?P<quoted>[^\xff]{1,400}?)\]\]>|(?P<text>[^<\xff]{0,400}?))\s*+<"
 _OWN_TEXT = re.compile(_ELEMENT_TEXT).match
 _CHILD = re.compile(rb"\s*+<(?P<key>[\w:.\x80-\xfe-]++)[^<>]*+>%b/(?P=key)>" % _ELEMENT_TEXT).match
@@ -35,8 +36,8 @@ _CELL = {
 _WIDE = rb"[\xe3-\xe9][\x80-\xbf]{2}"
 _NEXT_LABEL = rb"[ ,](?:[A-Z][a-z]++ )??[\w-]++[:=]|[ ,]?(?<!%b)(?:%b){1,6}+[A-Za-z]*+:" % (_WIDE, _WIDE)
 _END_OF_PROSE_VALUE = re.compile(
-    rb"""[;!?|\t\r<"{}]|  | #| ?\(|&\S|\xe3\x80[\x81\x82]|,(?=\S|\Z)|, (?=[a-z])|(?<=\w{4})\. |\.\Z|%b"""
-    % _NEXT_LABEL
+    rb"""[;!?|\t\r<"{}]|  | #|(?<![A-Za-z])\(|&\S|\xe3\x80[\x81\x82]"""
+    rb"""|,(?=\S|\Z)|, (?=[a-z])|(?<=\w{4})\. |\.\Z|%b""" % _NEXT_LABEL
 ).search
 _SMALL_WORDS = re.compile(
     rb"\b(?:the|is|was|are|my|our|your|please|not|no|to|and|it|i|you|we|as|on|in|be|has|have|can|same|this)\b"
@@ -55,7 +56,9 @@ class Value(NamedTuple):
 def values_after(data: bytes, position: int, sign: bytes, in_query: bool) -> Iterator[Value]:
     """After the `:` or `=` that ends `sign`."""
     if in_query:
-        yield Value(*_span(_QUERY_VALUE(data, position)), Bounds.SYNTAX)
+        spaced = _DECODED_QUERY_VALUE(data, position)
+        value = spaced if spaced and not reads_as_prose(spaced[0]) else _QUERY_VALUE(data, position)
+        yield Value(*_span(value), Bounds.SYNTAX)
         return
     position = _span(_PADDING(data, position))[1]
     if scalar := _SCALAR(data, position):

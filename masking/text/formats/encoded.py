@@ -1,6 +1,8 @@
 """Encoded data outside a mail's text parts: files are cut out, and base64 and forms are read."""
 
+import binascii
 import re
+from collections.abc import Iterator
 
 from masking.native_re2 import Expression
 from masking.text.formats.escapes import read_form_escapes
@@ -13,6 +15,7 @@ FILE_MARK = "\ufdd0"  # Stands for a file. Unicode keeps this code point for a p
 # How PNG, JPEG, GIF, PDF, ZIP, WebP, WAV, old Office, gzip and MP3 files begin in base64.
 _SIGNATURE = r"iVBORw0KGg|/9j/[24]|R0lGOD[dl]|JVBERi0|UEsDB|UklGR|0M8R4KGx|H4sI[AC]|SUQz[AB]"
 FILE_SIGN = rf"(?i:transfer-encoding:|;base64,)|{_SIGNATURE}|begin [0-7]{{3}} "
+_FILE_START = Expression(rf"(?i:data:)|{_SIGNATURE}|begin [0-7]")
 _FILE = re.compile(
     rf"(?i:data:(?P<type>[\w.+/-]{{0,100}}+)(?:;[\w.=-]{{1,60}}+){{0,4}}?;base64,)\s?"
     rf"(?P<data>{BASE64_LINES}(?:(?:%2[BbFf]|%3[Dd]|%0[AaDd])[A-Za-z0-9+/]*+)*+)"
@@ -25,21 +28,34 @@ _DIGIT = r"[A-Za-z0-9+/_-]"
 BASE64_SIGN = rf"[a-z0-9]{_DIGIT}?[A-Z]{_DIGIT}{{8}}"
 _BASE64 = Expression(rf"(?:{_DIGIT}{{40,}}\r?\n[ \t]*)+{_DIGIT}+={{0,2}}|{_DIGIT}{{14,}}={{0,2}}")
 _URL_SAFE = str.maketrans("-_", "+/")
+_IS_UTF8_TEXT = re.compile(rb"(?:[\t\n\r -~]|[\xc2-\xf4](?:[\x80-\xbf]{1,3}|\Z))+").fullmatch
 _LONE_WORD = re.compile(r"\s+\S*\Z")
 
 # A value whose spaces are plus signs, or that holds JSON or HTML. An encoder leaves no @ or / as it is.
 _FORM_TEXT = r"[\w.~*%+-]*"
 FORM_SIGN = rf"={_FORM_TEXT}(?:[\w.]\+[\w%]|%(?:2[026]|3[Cc]|5[Cc]|2[Cc]\+))"
 _FORM_FIELD = Expression(rf"[\w.%\[\]-]+{FORM_SIGN}{_FORM_TEXT}[@/=]?")
+_IS_PROSE = re.compile(r"\+[a-z]{2,10}\+|%2[2C]\+|%3A\+|%22%3A").search
+_NAMES_SECRET = re.compile(
+    r"pass|pwd|secret|token|key", re.IGNORECASE
+).search  # Its plus signs may be its own.
+_LONGEST_LINK = 2000
 
 
 def cut_files(reading: Reading) -> Reading:
     """Run it after the mail's text parts have been decoded: any part that is still encoded is a file."""
     bodies = [part.body for part in find_parts(reading.text)]
     reading = reading.edit((*body, FILE_MARK) for body in bodies if reading.text[body[0]] != FILE_MARK)
-    return reading.edit(
-        (*match.span(), FILE_MARK) for match in _FILE.finditer(reading.text) if _is_file(match)
-    )
+    return reading.edit(_loose_files(reading))
+
+
+def _loose_files(reading: Reading) -> Iterator[Edit]:
+    reached = 0
+    for start, _ in _FILE_START.spans(reading.ascii):
+        if start >= reached and (match := _FILE.match(reading.text, start)):
+            reached = match.end()
+            if _is_file(match):
+                yield start, reached, FILE_MARK
 
 
 def _is_file(match: re.Match[str]) -> bool:
@@ -57,7 +73,7 @@ def base64_texts(reading: Reading) -> Reading | None:
     edits: list[Edit] = []
     for start, end in _BASE64.spans(reading.ascii):
         run = reading.text[start:end]
-        if run.islower() or run.isupper() or run.isdigit():
+        if not _starts_as_text(run):
             continue
         if "\n" in run and not run.endswith("=") and len("".join(run.split())) % 4:
             run = _LONE_WORD.sub("", run)  # The first word of the line after it.
@@ -67,9 +83,33 @@ def base64_texts(reading: Reading) -> Reading | None:
     return reading.excerpts(edits) if edits else None
 
 
-def form_fields(reading: Reading) -> Reading | None:
-    """The fields of a form or a query that read differently once they are decoded."""
-    spans = [
+def _starts_as_text(run: str) -> bool:
+    """Rules out IDs, paths and random tokens before the whole run is decoded."""
+    if run.islower() or run.isupper() or run.isdigit():
+        return False
+    return _IS_UTF8_TEXT(binascii.a2b_base64(run[:12].translate(_URL_SAFE))) is not None
+
+
+def _form_spans(reading: Reading) -> list[Span]:
+    return [
         (start, end) for start, end in _FORM_FIELD.spans(reading.ascii) if reading.text[end - 1] not in "@/="
     ]
-    return read_form_escapes(reading.copies(spans)) if spans else None
+
+
+def read_form_prose(reading: Reading) -> Reading:
+    """Decodes the fields that are surely sentences or JSON. A link must keep its escapes."""
+    text, spans = reading.text, []
+    for start, end in _form_spans(reading):
+        key, _, value = text[start:end].partition("=")
+        before = text[max(start - _LONGEST_LINK, 0) : start].rpartition(" ")[2].rpartition("\n")[2]
+        if _IS_PROSE(value) and "/" not in before and "?" not in before and not _NAMES_SECRET(key):
+            spans.append((start, end))
+    return read_form_escapes(reading, spans)
+
+
+def form_fields(reading: Reading) -> Reading | None:
+    """The other fields of a form or a query that read differently once they are decoded."""
+    if not (spans := _form_spans(reading)):
+        return None
+    fields = reading.copies(spans)
+    return read_form_escapes(fields, [(0, len(fields.text))])

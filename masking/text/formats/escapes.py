@@ -3,9 +3,12 @@
 import binascii
 import html
 import re
+from collections.abc import Iterable
+from functools import cache
 from urllib.parse import unquote_plus
 
-from masking.text.reading import Reading
+from masking.text.offsets import Span
+from masking.text.reading import Reading, without_nul
 
 _HEX = "[0-9a-fA-F]"
 _NOT_SURROGATE = rf"u(?![dD][89a-fA-F]){_HEX}{{4}}"
@@ -82,5 +85,7 @@ def _quoted_meaning(escape: str) -> str:
     return binascii.a2b_qp(_DROP_SOFT_BREAKS("", escape)).decode(errors="replace")
 
 
-def read_form_escapes(reading: Reading) -> Reading:
-    return reading.substitute(_FORM_ESCAPE, unquote_plus)
+def read_form_escapes(reading: Reading, spans: Iterable[Span]) -> Reading:
+    escapes = (escape for span in spans for escape in _FORM_ESCAPE.finditer(reading.text, *span))
+    meaning = cache(lambda escape: without_nul(unquote_plus(escape)))
+    return reading.edit((*escape.span(), meaning(escape[0])) for escape in escapes)

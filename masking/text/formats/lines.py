@@ -27,14 +27,14 @@ _WRAPPED_UNMARKED = Expression(rf"(?m)^(?:{_MARKED}|(?:{_CUT_VALUE}){_REST}*)")
 WRAPPED_SIGN = r"[^\s] \r?\n[^\s]|=\r?\n|\n[ \t]+[^\s:][^\n:]*(?:\n|$)"
 _IS_ROW = re.compile(rb"(?:[^\t|,;\n]*+(?:[\t|]|[,;](?! ))){2}[^\n]*+(?<!=)(?<!=\r)\n\Z").match
 _DELETES_SPACE = re.compile(r"""delsp=["']?yes""", re.IGNORECASE).search
-_WIDE = r"[^\x00-\x7f]"
+_WIDE = r"[\u2e80-\uffef]"  # Chinese and Japanese have no spaces to break a line at.
 _BREAK_IN_WORD = re.compile(rf"(=\r?\n|(?<={_WIDE}) ?\r?\n[ \t]*+| ?\r?\n[ \t]*+(?={_WIDE}))")
 _BREAK = re.compile(r"( ?\r?\n(?!\0)(?<!\0\n)[ \t]*+)")
 _LINE_ENDS = re.compile(r"[\n\x0b]|\Z").finditer
 
 
 def drop_quote_marks(reading: Reading) -> Reading:
-    return reading.substitute(_QUOTE_MARKS, lambda marks: marks[0]) if ">" in reading.text else reading
+    return reading.substitute(_QUOTE_MARKS, lambda marks: marks[0])
 
 
 def unwrapped_lines(reading: Reading, unmarked: bool) -> Reading | None:

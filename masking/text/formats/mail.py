@@ -26,12 +26,13 @@ _GAP = r"(?:[ \t]|\r?\n[> \t]*[ \t])*+"
 _WORD = re.compile(r"=\?([\w.:*-]{1,40})\?([BbQq])\?([!->@-~ ]{0,2000}+)\?=")  # RFC 2047.
 _SECTION = re.compile(r"""\*\d{0,3}\*?=(?:"([^"\n]*+)"|([^\s;"]++))""")  # RFC 2231.
 _CHARSET_AND_VALUE = re.compile(r"(?:([\w-]*)'[\w-]*')?(.*)")
-_HEADER_TEXT = re.compile(
-    rf"(?P<words>{_WORD.pattern}(?:{_GAP}{_WORD.pattern})*+)"
-    rf"|(?P<parameter>(?<=name)(?=\*0|\*=[\w-]++'){_SECTION.pattern}(?:;{_GAP}(?:file)?name(?=\*[1-9]){_SECTION.pattern})*+)"
-    r"|(?P<japanese>\x1b\$B[!-~]++\x1b\([BJ])"  # ISO-2022-JP travels as it is.
+_WORDS = re.compile(rf"{_WORD.pattern}(?:{_GAP}{_WORD.pattern})*+")
+_NEXT_SECTION = rf";{_GAP}(?:file)?name(?=\*[1-9]){_SECTION.pattern}"
+_PARAMETER = re.compile(
+    rf"""\*(?<=name\*)(?:0\*?=|=(?=[\w-]++'))(?:"[^"\n]*+"|[^\s;"]++)(?:{_NEXT_SECTION})*+"""
 )
-_SOFT_BREAK = r"=[ \t]*+(?:\r?\n|<br ?/?>(?:\r?\n)?)"
+_JAPANESE = re.compile(r"\x1b\$B[!-~]++\x1b\([BJ]")  # ISO-2022-JP travels as it is.
+_SOFT_BREAK = rf"=[ \t]*+{LINE_BREAK.pattern}"
 # No encoder escapes a lone letter, digit or control character: `phone=4155550132` follows the mail.
 _ESCAPE = r"=(?:0[9ACD]|1B(?=[$(])|2[0-9A-F]|3[A-F]|40|5[B-F]|60|7[B-F]|[89A-F][0-9A-F]|46(?=rom))"
 _ESCAPED_RUN = r"(?:=[0-9A-F]{2}){2,}+"
@@ -100,7 +101,7 @@ class _Message:
 
     def wrapping(self, part: Part) -> _Wrapping:
         line_break, depth, _ = self._line_break(part.encoding_span[1])
-        return _Wrapping(("<br>" if line_break.startswith("<") else "\n") + part.margin, depth)
+        return _Wrapping(("<br>" if "<" in line_break else "\n") + part.margin, depth)
 
     def end_of_string(self, position: int) -> int:
         """A mail in a JSON string ends with that string."""
@@ -138,14 +139,18 @@ def _body(text: str, part: Part, wrapping: _Wrapping) -> Iterator[Edit]:
 
 
 def _headers(text: str, start: int, end: int, wrapping: _Wrapping) -> Iterator[Edit]:
-    for match in _HEADER_TEXT.finditer(text, start, end):
-        if match["words"]:
-            decoded = _decode_words(match[0])
-        elif match["parameter"]:
-            decoded = _decode_parameter(match[0])
-        else:
-            decoded = charsets.decode(match[0].encode(), "iso-2022-jp")
-        yield *match.span(), wrapping.wrap(decoded)
+    kinds = (_WORDS, _decode_words), (_PARAMETER, _decode_parameter), (_JAPANESE, _decode_japanese)
+    found = [
+        (*m.span(), decode(m[0])) for pattern, decode in kinds for m in pattern.finditer(text, start, end)
+    ]
+    for first, last, decoded in sorted(found):
+        if first >= start:
+            yield first, last, wrapping.wrap(decoded)
+            start = last
+
+
+def _decode_japanese(run: str) -> str:
+    return charsets.decode(run.encode(), "iso-2022-jp")
 
 
 def _decode_words(words: str) -> str:

@@ -13,23 +13,27 @@ from masking.text.offsets import Span
 
 ENCODING_SIGN = r"(?i:transfer-encoding:[ \t]*(?:base64|quoted))"
 _ENCODING = re.compile(
-    r"content-transfer-encoding:[ \t]*+(?P<name>base64|quoted-printable|8bit|binary)[ \t]*+(?=\r?\n|<br)",
+    r":(?<=content-transfer-encoding:)[ \t]*+(?P<name>base64|quoted-printable|8bit|binary)"
+    r"[ \t]*+(?=[\r\n<])",
     re.IGNORECASE,
 )
-_LINE_END = r"(?:\r?\n|<br ?/?>(?:\r?\n)?)"
+# A helpdesk that shows mail source as HTML writes its line breaks as tags.
+_LINE_END = r"(?:\r?\n|\r?(?:(?:<br ?/?>)?</(?:div|p)>\s?\s?<(?:div|p)(?: [^<>]*+)?>|<br ?/?>)(?:\r?\n)?)"
 _MARGIN = r"[> \t]*+"
 LINE_BREAK = re.compile(_LINE_END)
 _IS_MARGIN = re.compile(_MARGIN).fullmatch
-_HEADER_LINE = re.compile(r"[\w-]++:[^\r\n\0]*?(?=\r?\n|<br|\Z)|[ \t]++\S[^\r\n\0]*?(?=\r?\n|<br|\Z)")
+_HEADER_LINE = re.compile(rf"(?:[\w-]++:|[ \t]++\S)[^\r\n\0]*?(?={_LINE_END}|\Z)")
 _BLANK_LINES = re.compile(rf"(?:{_LINE_END}{_MARGIN})*+")
 _BEFORE_HEADER = re.compile(
     rf"(?:{_LINE_END}|\A){_MARGIN}(?:(?={_LINE_END})|(?P<boundary>--[^\s<]{{1,80}}+)(?={_LINE_END}))|\0"
 )
-_ENDING = rf"\0|{_MARGIN}(?=(?P<dashes>--)|(?P<header>(?i:content-transfer-encoding:)[^\r\n]*+))"
-_ENDINGS, _QUOTED_ENDINGS = re.compile(rf"\n(?:{_ENDING})"), re.compile(rf"\n(?:{_ENDING}|(?![ \t]*+>))")
+_ENDING = rf"\0|{_MARGIN}(?=(?P<dashes>--)|(?P<header>(?i:content-transfer-encoding:)[^\r\n<]*+))"
+_ENDINGS = re.compile(rf"{_LINE_END}(?:{_ENDING})")
+_QUOTED_ENDINGS = re.compile(rf"{_LINE_END}(?:{_ENDING}|(?![ \t]*+>))")
 _MEDIA_TYPE = re.compile(r"content-type:\s*+([\w.+-]++/[\w.+-]++)", re.IGNORECASE)
 _CHARSET = re.compile(r"""charset\s?=\s?["']*+([\w.:-]{1,40})""", re.IGNORECASE)
 _MAY_BE_TEXT = re.compile(r"text/|message/|multipart/|application/(?!pdf|postscript|rtf)|$").match
+_NAME_LENGTH = len("content-transfer-encoding")  # The search starts at the colon, which is quicker.
 _LONGEST_HEADER = 4000
 
 _BASE64 = r"[A-Za-z0-9+/]"
@@ -39,7 +43,7 @@ BASE64_LINES = (
     rf"{_BASE64}++={{0,2}}+"
 )
 _BASE64_BODY = re.compile(rf"{BASE64_LINES}(?![ \t]*+[\w,:'])")
-_NOT_BASE64 = re.compile(r"<br ?/?>|[^A-Za-z0-9+/]")
+_NOT_BASE64 = re.compile(r"<[^<>]*+>|[^A-Za-z0-9+/]")
 
 
 class Part(NamedTuple):
@@ -69,7 +73,7 @@ def find_parts(text: str, limit: Callable[[int], int] | None = None) -> Iterator
 
 
 def _part(text: str, header: re.Match[str], earliest: int, limit: int) -> Part:
-    header_start, margin, boundary = _start_of_header(text, header.start(), earliest)
+    header_start, margin, boundary = _start_of_header(text, header.start() - _NAME_LENGTH, earliest)
     header_end = _end_of_header(text, header.end(), margin)
     fields = text[header_start:header_end]
     media_type, charset = (

@@ -41,6 +41,7 @@ FORMATS = {
     "nested json": lambda record: json.dumps({"customer": record}, indent=2),
     "json in json": lambda record: json.dumps({"payload": json.dumps(record)}),
     "json in a cell": lambda record: 'order,data\n1,"' + json.dumps(record).replace('"', '""') + '"',
+    "json in a form": lambda record: urlencode({"payload": json.dumps(record)}),
     "pairs": lambda record: json.dumps([{"name": key, "value": value} for key, value in record.items()]),
     "python": repr,
     "yaml": lambda record: yaml.safe_dump({"rows": [record]}, sort_keys=False),
@@ -111,10 +112,6 @@ def test_keys_in_other_shapes(text, expected):
 )
 def test_code_and_prose_after_a_key_stay(text):
     assert shown(text, ruleset=all_rules()) == text
-
-
-def test_json_in_a_form_is_read():
-    assert set(PERSONAL) <= set(echoed(urlencode({"payload": json.dumps(RECORD)})))
 
 
 def test_an_owners_rule_reads_lists_and_pairs():

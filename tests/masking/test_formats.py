@@ -1,0 +1,55 @@
+"""Whatever plain text hides stays hidden in every format, wherever the format's line breaks fall."""
+
+import pytest
+
+from masking.errors import ScanError
+from masking.mask import mask
+from masking.matching.known import KnownValue
+from tests.data.unseen import load
+from tests.masking.engine import echoed, exact_rules
+from tests.masking.wrappers import WRAPPERS, hidden_values, leaks
+
+TICKET = (
+    "Write to li.wei@example.com about 4111 1111 1111 1111.\n王芳的电话是13800138000, says Zoë O'Neil & co."
+)
+VALUES = ["li.wei@example.com", "4111 1111 1111 1111", "王芳", "13800138000", "Zoë O'Neil"]
+KNOWN = [KnownValue("NAME", "王芳"), KnownValue("NAME", "Zoë O'Neil")]
+
+every_format = pytest.mark.parametrize("wrapper", WRAPPERS.values(), ids=WRAPPERS)
+
+
+@every_format
+def test_values_are_hidden_and_come_back_plain_at_every_line_offset(wrapper):
+    for offset in range(77):
+        text = "\n".join(f"{'x' * offset} {line}" for line in TICKET.splitlines())
+        assert leaks(wrapper, text, VALUES, exact_rules(), KNOWN) == [], offset
+        assert [
+            value for value in echoed(wrapper.wrap(text), known_values=KNOWN) if value in VALUES
+        ] == VALUES
+
+
+@pytest.fixture(scope="module")
+def tickets():
+    labelled = [(text, hidden_values(text, spans)) for text, spans in load("tickets_first")[:60]]
+    return [(text, values) for text, values in labelled if values]
+
+
+@every_format
+def test_no_labelled_value_that_plain_text_hides_reaches_the_model(wrapper, tickets):
+    assert len(tickets) > 25
+    assert [value for text, values in tickets for value in leaks(wrapper, text, values)] == []
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, wrapper in WRAPPERS.items() if "Transfer" not in wrapper.wrap("")]
+)
+def test_text_without_a_value_goes_out_as_it_came(name):
+    text = WRAPPERS[name].wrap('订单 A-77 is "late" & <b>lost</b>\n\\o/ 50%')
+    assert mask(exact_rules(), [[text]]).texts == [text]
+
+
+def test_known_values_can_not_multiply_a_request():
+    digits = [KnownValue("OTHER", digit) for digit in "0123456789"]
+    assert len(mask(exact_rules(), [["1;" * 1000]], known_values=digits).vault) == 1
+    with pytest.raises(ScanError, match="single digit"):
+        mask(exact_rules(), [["1;" * 10_000]], known_values=digits)
