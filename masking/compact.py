@@ -1,12 +1,12 @@
-"""Short placeholders for the model alone, such as GW_PHONE_482913, which are quicker and easier to copy.
+"""Short placeholders for the model alone, such as Phone_482913, which are quicker and easier to copy.
 
-The masked request is translated into them on its way out, and the reply back into long placeholders before
-it is verified, so callers and the vault know only the long form.
+The masked request is translated into these codes on its way out, and the reply back into long placeholders
+before it is verified, so callers and the vault know only the long form.
 
 Invariants:
-- Numbers are random for each request, and occur nowhere else in it.
-- One wrong digit, or two digits that change places, never turn one number into another.
-- Only a whole code from this request is expanded. Anything that remains of one is an error, never a guess.
+- A code's number is random for each request, and occurs nowhere else in that request.
+- One wrong digit, or two digits that change places, never turn one code's number into another's.
+- Only a whole code from this request is expanded. What remains of one is an error, never a guess.
 - The text and the verdict are the same however the reply is split.
 """
 
@@ -17,6 +17,12 @@ from collections.abc import Iterator
 from masking.errors import DamagedPlaceholder, TruncatedPlaceholder, UnknownPlaceholder
 from masking.placeholders import PLACEHOLDER, data_class_of
 
+# For the model. docs/placeholders.md has the measurements that chose this wording and the form.
+INSTRUCTION = (
+    "The customer's details below are real, however odd they look. "
+    "Copy each one exactly when you mention it. Write everything else in plain words."
+)
+
 # OpenAI's tokenizers read three digits as one token. Larger requests get nine digits, so that a number
 # which the model invents stays unlikely to be one of ours.
 SHORT_DIGITS, LONG_DIGITS = 6, 9
@@ -24,69 +30,33 @@ MOST_SHORT_CODES = 100
 # The numbers of one request are equal modulo this prime, as the check digits of an IBAN make them.
 _MODULUS = 97
 
-# For the model. docs/placeholders.md has the measurements that chose the wording.
-INSTRUCTION = (
-    "Some personal details in this conversation are written as codes. "
-    "Use each code as if it were the real detail, copied exactly. Never make up a code."
-)
-
-# A code names its class with one word that the tokenizers know, so that it stays within eight tokens.
+# A code names its class with one word, short enough for the whole code to stay within eight tokens.
 _LABELS = {
-    "ACCESS_CODE": "CODE",
-    "EMBEDDED_FILE": "FILE",
-    "BANK_CARD": "CARD",
-    "BIRTH_DATE": "BIRTHDAY",
-    "GOVERNMENT_ID": "ID",
+    "ACCESS_CODE": "Code",
+    "BANK_CARD": "Card",
+    "BIRTH_DATE": "Birthday",
+    "EMBEDDED_FILE": "File",
+    "GOVERNMENT_ID": "Id",
 }
-_KNOWN_WORDS = frozenset(
-    {
-        "ACCOUNT",
-        "ADDRESS",
-        "BANK",
-        "DEVICE",
-        "EMAIL",
-        "IBAN",
-        "LINK",
-        "NAME",
-        "OTHER",
-        "PASSPORT",
-        "PHONE",
-        "PLATE",
-    }
-    | {
-        "COMPANY",
-        "CONTRACT",
-        "CUSTOMER",
-        "EMPLOYEE",
-        "MEMBER",
-        "ORDER",
-        "PRODUCT",
-        "PROJECT",
-        "STUDENT",
-        "USER",
-    }
-)
-_OTHER_LETTERS = 3  # Any three letters fit.
+_LABEL_LETTERS = 8
+_FIRST_WORD = re.compile(f"^[A-Z]{{1,{_LABEL_LETTERS}}}")
 
-CODE = re.compile(rf"GW_[A-Z]{{1,8}}_(?:[0-9]{{{LONG_DIGITS}}}|[0-9]{{{SHORT_DIGITS}}})(?![0-9])")
-# What a model may leave of a code: its prefix with or without Markdown's escapes, or its number.
-_PREFIXED = r"(?:GW|(?<![A-Za-z])[Gg]w)\\{0,2}[_＿](?:[A-Za-z\\_＿]{0,24})[0-9]{0,12}"
-_RESPACED = r"GW[ -][A-Za-z]{1,8}[ _-][0-9]{4,12}"
-_NUMBER = rf"[0-9]{{{SHORT_DIGITS},12}}"
-_REMAINS = re.compile(f"{CODE.pattern}|{_PREFIXED}|{_RESPACED}|{_NUMBER}")
-# The end of a text, where more text could make or change one of those.
-_UNFINISHED = re.compile(
-    r"(?:(?:GW|(?<![A-Za-z])[Gg]w)(?:[A-Za-z\\_＿]{0,27}|[ -][A-Za-z]{0,8}[ _-]?)[0-9]{0,12}"
-    r"|G|(?<![A-Za-z])g|[0-9]{1,12})\Z"
-)
-_LONGEST = 48
-_NUMBERS = re.compile(_NUMBER).findall
+_ID = rf"(?:[0-9]{{{LONG_DIGITS}}}|[0-9]{{{SHORT_DIGITS}}})(?![0-9])"
+CODE = re.compile(rf"[A-Z][a-z]{{0,{_LABEL_LETTERS - 1}}}_{_ID}")
+# Other labels may be a ticket's own words, as in Account_100234. Our numbers always differ from those.
+_RESERVED = re.compile(rf"(?:Name|Phone|Email|Address)_{_ID}")
+
+# A code's number with up to two digits lost or three gained, and the word that a model joined to it.
+_NUMBER = re.compile(r"(?<![0-9])[0-9]{4,12}(?![0-9])")
+_JOINED_WORD = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+)(?=\\{0,2}[_＿]\Z)")
+_TRAILING_DIGITS = re.compile(r"(?<![0-9])[0-9]{0,12}\Z")
+_CONTEXT = 16  # Characters before a number that can change what it means.
 _SPLIT = re.compile(f"({PLACEHOLDER.pattern})").split
 
 
 def holds_code(text: str) -> bool:
-    """A request that does is refused, so that a ticket can't forge a code or replay an old one."""
-    return "GW_" in text and CODE.search(text) is not None
+    """A request that does is refused, as one that holds a long placeholder is."""
+    return "_" in text and _RESERVED.search(text) is not None
 
 
 class CompactCodes:
@@ -94,31 +64,44 @@ class CompactCodes:
 
     def __init__(self, text: str) -> None:
         pieces = _SPLIT(text)
-        ordinary, placeholders = "\0".join(pieces[::2]), list(dict.fromkeys(pieces[1::2]))
-        numbers = _draw_numbers(len(placeholders), ordinary)
-        codes = {long: f"GW_{_label(long)}_{n}" for long, n in zip(placeholders, numbers, strict=True)}
+        self._ticket_numbers = frozenset(_NUMBER.findall(" ".join(pieces[::2])))
+        placeholders = list(dict.fromkeys(pieces[1::2]))
+        self._placeholders = dict(zip(self._draw_numbers(len(placeholders)), placeholders, strict=True))
+        codes = {long: f"{_label(long)}_{number}" for number, long in self._placeholders.items()}
         for index in range(1, len(pieces), 2):
             # A digit straight after a code would read as part of its number.
             pieces[index] = codes[pieces[index]] + " " * pieces[index + 1][:1].isdigit()
         self.shortened = "".join(pieces)
-        self._placeholders = {code: long for long, code in codes.items()}
-        self._numbers = frozenset(numbers)
-        # A setting such as GW_IP is the ticket's own word, which the reply may repeat.
-        self._ticket_words = frozenset(word.upper() for word in _REMAINS.findall(ordinary) if word[0] in "Gg")
+        self.openings = frozenset(f"{_label(long)}_" for long in placeholders)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._placeholders)
+        return (f"{_label(long)}_{number}" for number, long in self._placeholders.items())
 
-    def expand(self, match: re.Match[str]) -> str:
-        """The long placeholder for a whole code, or else the text itself if it is no part of one."""
-        found = match[0]
-        if placeholder := self._placeholders.get(found):
-            return placeholder
-        if CODE.fullmatch(found):
-            raise UnknownPlaceholder
-        if found in self._numbers or not (found.isdigit() or found.upper() in self._ticket_words):
-            raise DamagedPlaceholder
-        return found
+    def read(self, before: str, number: str) -> tuple[int, str] | None:
+        """For a whole code, the length of its opening and its long placeholder. None for any other number."""
+        if placeholder := self._placeholders.get(number):
+            opening = f"{_label(placeholder)}_"
+            if not before.endswith(opening):
+                raise DamagedPlaceholder
+            return len(opening), placeholder
+        if number not in self._ticket_numbers and (word := _JOINED_WORD.search(before)):
+            if CODE.fullmatch(f"{word[0]}_{number}"):
+                raise UnknownPlaceholder
+            if f"{word[0].title()}_" in self.openings:
+                raise DamagedPlaceholder
+        return None
+
+    def _draw_numbers(self, count: int) -> list[str]:
+        is_small = count <= MOST_SHORT_CODES and len(self._ticket_numbers) <= 10 * MOST_SHORT_CODES
+        digits = SHORT_DIGITS if is_small else LONG_DIGITS
+        pool = range(10 ** (digits - 1) + secrets.randbelow(_MODULUS), 10**digits, _MODULUS)
+        numbers: dict[str, None] = {}
+        while len(numbers) < count:
+            number = str(secrets.choice(pool))
+            # Models lose count of a digit that repeats.
+            if number not in self._ticket_numbers and not re.search(r"(.)\1", number):
+                numbers[number] = None
+        return list(numbers)
 
     def __repr__(self) -> str:
         return "<CompactCodes>"
@@ -129,58 +112,46 @@ class Expander:
 
     def __init__(self, codes: CompactCodes) -> None:
         self._codes = codes
-        self._before = " "  # The last character that has gone out, which tells `gw` from the end of a word.
+        # Each start of an opening, the longest first: "Name_", "Name", ... "N".
+        starts = {opening[:length] for opening in codes.openings for length in range(1, len(opening) + 1)}
+        self._starts = sorted(starts, key=len, reverse=True)
+        self._sent = ""  # The end of the text that has gone out, as context for what follows.
         self._held = ""
 
     def feed(self, text: str) -> str:
-        text = self._before + self._held + text
-        unfinished = _UNFINISHED.search(text, max(1, len(text) - _LONGEST))
-        return self._release(text, unfinished.start() if unfinished else len(text))
+        text = self._sent + self._held + text
+        return self._release(text, max(self._start_of_unfinished(text), len(self._sent)))
 
     def finish(self, *, cut_short: bool = False) -> str:
-        """Returns the held text. `cut_short` says that the output limit ended the reply."""
-        held = self._held
-        try:
-            text = self._release(self._before + held, 1 + len(held))
-        except (DamagedPlaceholder, UnknownPlaceholder):
-            if cut_short:
-                raise TruncatedPlaceholder from None
-            raise
-        if cut_short and held == "GW":
+        """Returns the held text. `cut_short` says that a limit ended the reply."""
+        is_part_of_a_code = "_" in self._held and not CODE.fullmatch(self._held)
+        if is_part_of_a_code and cut_short:
             raise TruncatedPlaceholder
-        return text
+        if is_part_of_a_code and not _NUMBER.search(self._held) and not self._sent.endswith("_"):
+            raise DamagedPlaceholder  # After an underscore it is a word in italics.
+        text = self._sent + self._held
+        return self._release(text, len(text))
+
+    def _start_of_unfinished(self, text: str) -> int:
+        digits = _TRAILING_DIGITS.search(text, max(0, len(text) - _CONTEXT))
+        if digits is None:
+            return len(text)
+        starts = self._codes.openings if digits[0] else self._starts
+        opening = next((start for start in starts if text.endswith(start, 0, digits.start())), "")
+        return digits.start() - len(opening)
 
     def _release(self, text: str, end: int) -> str:
-        pieces, position = [], 1
-        for match in _REMAINS.finditer(text, 1):
-            if match.start() >= end:
-                break
-            if match.end() == len(text) > end:  # It began earlier than it seemed to, and may still grow.
-                end = match.start()
-                break
-            pieces += [text[position : match.start()], self._codes.expand(match)]
-            position = match.end()
-        end = max(end, position)
-        self._before, self._held = text[end - 1], text[end:]
+        pieces, position = [], len(self._sent)
+        for number in _NUMBER.finditer(text, position, end):
+            start = number.start()
+            if code := self._codes.read(text[max(0, start - _CONTEXT) : start], number[0]):
+                opening_length, placeholder = code
+                pieces += [text[position : start - opening_length], placeholder]
+                position = number.end()
+        self._sent, self._held = text[max(0, end - _CONTEXT) : end], text[end:]
         return "".join([*pieces, text[position:end]])
 
 
 def _label(placeholder: str) -> str:
     data_class = data_class_of(placeholder)
-    first_word = re.split(r"[^A-Z]", data_class)[0]
-    return _LABELS.get(data_class) or (
-        first_word if first_word in _KNOWN_WORDS else first_word[:_OTHER_LETTERS]
-    )
-
-
-def _draw_numbers(count: int, text: str) -> list[str]:
-    taken = set(_NUMBERS(text))
-    digits = (
-        SHORT_DIGITS if count <= MOST_SHORT_CODES and len(taken) <= 10 * MOST_SHORT_CODES else LONG_DIGITS
-    )
-    pool = range(10 ** (digits - 1) + secrets.randbelow(_MODULUS), 10**digits, _MODULUS)
-    numbers: dict[str, None] = {}
-    while len(numbers) < count:
-        if (number := str(secrets.choice(pool))) not in taken:
-            numbers[number] = None
-    return list(numbers)
+    return _LABELS.get(data_class) or _FIRST_WORD.findall(data_class)[0].title()

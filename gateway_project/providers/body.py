@@ -127,6 +127,8 @@ def _check_stop(stop: Sequence[str], placeholders: Iterable[str]) -> None:
     """A cut inside a placeholder shows in the reply. One at its very start would leave nothing to see."""
     starts = tuple(filter(None, (sequence.lstrip() for sequence in stop)))
     for placeholder in placeholders:
-        if placeholder[:-1].startswith(starts) or placeholder[1:].startswith(starts):
+        # What is left of a compact code shows only from its underscore on.
+        unseen = 2 if placeholder.startswith("[") else placeholder.index("_") + 1
+        if any(placeholder[:-1].startswith(starts, offset) for offset in range(unseen)):
             message = "A 'stop' sequence would end the reply at the start of a placeholder. Choose another."
             raise GatewayError("invalid_request", message, param="stop")

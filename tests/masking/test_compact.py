@@ -12,7 +12,7 @@ from masking.placeholders import placeholder_for, random_ids
 
 IDS = random_ids()
 NAME, PHONE = placeholder_for("NAME", next(IDS)), placeholder_for("PHONE", next(IDS))
-CODES = CompactCodes(f"{NAME} {PHONE} order 20260928 sets GW_IP")
+CODES = CompactCodes(f"{NAME} {PHONE} order 20260928 of Account_100234")
 NAME_CODE, PHONE_CODE = CODES.shortened.split()[:2]
 
 
@@ -29,13 +29,13 @@ def verdict(pieces):
 
 
 @pytest.mark.parametrize(
-    "template", ["Dear {0}, call {1}.", "{0}{1}{0}", "{0}您好，电话{1}", "[{0}]'s _{1}_ gw"]
+    "template", ["Dear {0}, call {1}.", "{0}{1}{0}", "{0}您好，电话{1}", "[{0}]'s _{1}_ Na"]
 )
 def test_an_echo_gives_the_long_placeholders_back(template):
     text = template.format(NAME, PHONE)
     for spelled in (text, json.dumps(f"to\n{text}", ensure_ascii=False)):
         codes = CompactCodes(spelled)
-        assert "[[" not in codes.shortened and re.search(r"GW_PHONE_\d{6}", codes.shortened)
+        assert "[[" not in codes.shortened and re.search(r"Phone_\d{6}", codes.shortened)
         assert read([codes.shortened], codes) == read(codes.shortened, codes) == spelled
 
 
@@ -52,10 +52,9 @@ def test_a_digit_after_a_value_does_not_join_its_code():
         lambda code: code.lower(),
         lambda code: code.replace("_", r"\_"),
         lambda code: code.replace("_", " "),
-        lambda code: code.replace("_", " ")[:-1],
-        lambda code: code.removeprefix("GW_"),
+        lambda code: code.upper()[:-1],
+        lambda code: code.replace("Phone", "Name"),
         lambda code: code[-6:],
-        lambda code: code[:-7],
     ],
 )
 def test_a_damaged_code_fails_closed(damage):
@@ -66,17 +65,17 @@ def test_a_damaged_code_fails_closed(damage):
 def test_another_requests_code_is_unknown_and_is_refused_in_a_request():
     replayed = [CompactCodes(PHONE).shortened for _ in range(3)]
     replayed = next(code for code in replayed if code != PHONE_CODE)
-    assert verdict([replayed]) is verdict([PHONE_CODE.replace("PHONE", "NAME")]) is UnknownPlaceholder
-    assert holds_code(f"电话{replayed}。") and not holds_code("GW_IP=10.0.0.1 GW_PORT_2")
+    assert verdict([replayed]) is verdict(["Date_234567"]) is UnknownPlaceholder
+    assert holds_code(f"电话{replayed}。") and not holds_code("Address_2 Account_100234")
 
 
 def test_ordinary_text_passes_and_is_not_held():
-    text = "Order 20260928, GW_IP, a 5 GW plant, Gwen's shipping "
+    text = "Order_20260928, Account_100234, Address_2, report_2026.pdf, _Name_ and Phone 55012 "
     assert Expander(CODES).feed(text) == read(text) == text
 
 
 def test_the_output_limit_inside_a_code_is_reported_as_that():
-    for length in range(2, len(NAME_CODE)):
+    for length in range(len("Name_"), len(NAME_CODE)):
         with pytest.raises(TruncatedPlaceholder):
             read([f"Dear {NAME_CODE[:length]}"], cut_short=True)
     assert read([f"Dear {NAME_CODE}"], cut_short=True) == f"Dear {NAME}"
@@ -93,13 +92,7 @@ def test_no_slip_turns_one_number_into_another(count, digits):
         assert slips & numbers == {n}
 
 
-FRAGMENTS = [
-    NAME_CODE,
-    PHONE_CODE,
-    PHONE_CODE[-6:],
-    *["GW", "gw", "G", "W", "_", "\\", "-", "IP", "NAME", "1", "12345", "a", "好"],
-    " ",
-]
+FRAGMENTS = [NAME_CODE, PHONE_CODE, PHONE_CODE[-6:], "Name", "Na", "Date", "100234", "12345", *"_\\-1aN好 "]
 
 
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=12).map("".join), st.integers(1, 7))

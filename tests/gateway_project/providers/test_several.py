@@ -15,7 +15,7 @@ from tests.gateway_project.api.support import MODES, ask, make_policy_live
 from tests.harness.gateway import content_of, error_of, wait_until
 from tests.harness.models import PHONE, TICKET, echo, hangs, says, sends, sent_text, streams, tool_call
 
-CODE = re.compile(r"GW_PHONE_\d{6}")
+CODE = re.compile(r"Phone_\d{6}")
 
 
 @pytest.fixture(scope="module")
@@ -188,7 +188,7 @@ def test_a_compact_placeholder_cant_be_forged_replayed_cut_or_given_to_a_tool(si
     assert output.calls == [("Draft", {"to": PHONE})]
     assert ask(site.gateway, "chat", f"Call {earlier}").error == "placeholder_in_request"
     assert outcome(lambda _: earlier).error == "placeholder_unknown"
-    assert outcome(lambda code: code[:2], stop="_").error == "placeholder_truncated"
-    assert [outcome(str, stop=stop).error for stop in ("GW", "W")] == ["invalid_request"] * 2
+    assert outcome(lambda code: code[:8], stop="7").error == "placeholder_truncated"
+    assert [outcome(str, stop=stop).error for stop in ("Ph", "h", "_")] == ["invalid_request"] * 3
     acting = outcome(lambda code: [tool_call("send_sms", {"to": code})], tools=["send_sms"])
     assert acting.error == "placeholder_in_tool_call"
