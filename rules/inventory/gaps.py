@@ -100,7 +100,7 @@ def _unless_proposed(row: Row, gap: Gap) -> Gap:
 
 def _class(row: Row, cell: Cell) -> Gap | None:
     kind, remedy = GapKind.CONTRADICTORY, Remedy.CLASSIFY
-    if cell.code in NEVER_SENT and not cell.detectors and cell.chosen:
+    if cell.code in NEVER_SENT and not cell.detectors:
         text = _("%(name)s may never reach the model, but no live rule detects it. Publish a rule for it.")
     elif cell.is_unclassified:
         kind = GapKind.UNCLASSIFIED

@@ -11,7 +11,7 @@ from rules.inventory.changes import FIELD, field_value
 from rules.inventory.gaps import GapKind, open_gaps
 from rules.inventory.models import DataClass, SignOff
 from rules.inventory.overview import row_of
-from rules.models import DailyCount, Release
+from rules.models import DailyCount, Release, Rule
 from tests.rules.inventory.helpers import cell, edit, make_live, make_ready, point, publish, sign_off
 
 
@@ -176,3 +176,10 @@ def test_an_entry_point_needs_no_review_once_it_is_off_in_the_live_release():
     publish()
     assert gaps() == set()
     assert cell("PHONE").state == "closed"
+
+
+def test_a_class_that_may_never_be_sent_needs_a_detector():
+    make_ready()
+    Rule.objects.filter(data_class="LINK").update(live=None)
+    publish()
+    assert gaps() == {(GapKind.CONTRADICTORY, "LINK"), (GapKind.STALE, "")}
