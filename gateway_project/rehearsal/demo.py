@@ -1,8 +1,9 @@
-"""The demo's story: the specification's ticket, as each party sees it."""
+"""The demo's story: the specification's ticket and a helpdesk mail, as each party sees them."""
 
 import json
 import secrets
 import shlex
+import textwrap
 from typing import Any
 
 from gateway_project.rehearsal.client import Answer, ask_once
@@ -11,6 +12,15 @@ from gateway_project.rehearsal.standin import MODEL, StandIn
 from rules.common.roles import APPROVER, COMPLIANCE, RULE_OWNER
 
 TICKET = "为订单 A-20260928-17 的客户 13800138000 起草回访短信，抄送 li.wei@example.com。"
+MAIL = """\
+<p>Hello, two parcels went to the wrong door. Please check with the recipients.</p>
+<table>
+<tr><th>Order ID</th><th>Surname</th><th>Phone</th></tr>
+<tr><td>13912345678</td><td>Park</td><td>5550142</td></tr>
+<tr><td>13912345679</td><td>O&#39;Connor</td><td>5550178</td></tr>
+</table>
+<a href="https://shop.example.com/help/returns">Returns</a>
+<a href="https://mail.example.com/unsubscribe?token={token}">Unsubscribe</a>"""
 USERS = {"owner": RULE_OWNER, "approver": APPROVER, "compliance": COMPLIANCE, "admin": None}
 
 _ADD_USERS = """
@@ -37,10 +47,16 @@ def show_requests(gateway: LocalGateway, model: StandIn, stream: bool) -> None:
     _section("The draft for a caller without pii:reveal", masked)
     _section("The draft for a caller with pii:reveal", _ask(gateway, gateway.reveal_token, TICKET))
 
+    mail = MAIL.format(token=secrets.token_hex(16))
+    _section("An HTML mail with a table and a personal link", mail)
+    restored = _ask(gateway, gateway.reveal_token, mail)
+    _section("What the model saw of the mail", _last_text(model))
+    _section("The draft for the mail, with plain values", restored)
+
     calls = len(model.received)
     pasted = f"登录失败，配置如下：postgres://app:{secrets.token_urlsafe(12)}@db.internal/orders"
     refusal = _ask(gateway, gateway.masked_token, pasted)
-    _section("A ticket with a credential", f"{pasted}\n   {refusal}")
+    _section("A ticket with a credential", f"{pasted}\n{refusal}")
     print(f"   Calls to the model: {len(model.received) - calls}")
 
     if stream:
@@ -53,14 +69,14 @@ def show_how_to_go_on(gateway: LocalGateway, passwords: dict[str, str], stream: 
         f"curl -sN {gateway.url}/v1/chat/completions -H 'Authorization: Bearer {gateway.reveal_token}' "
         f"-H 'Content-Type: application/json' -d {shlex.quote(body)}"
     )
-    _section("Try it", f"{curl}\n   For the masked draft, use the token {gateway.masked_token}")
+    _section("Try it", f"{curl}\nFor the masked draft, use the token {gateway.masked_token}")
     logins = [f"{name:<11} {passwords[name]}  {group or 'Superuser'}" for name, group in USERS.items()]
-    _section(f"The admin: {gateway.url}/admin/", "\n   ".join(logins))
+    _section(f"The admin: {gateway.url}/admin/", "\n".join(logins))
     print("\nServing. Ctrl-C stops the demo and deletes its data.", flush=True)
 
 
 def _section(title: str, text: str) -> None:
-    print(f"\n{title}\n   {text}")
+    print(f"\n{title}\n{textwrap.indent(text, '   ')}")
 
 
 def _body(text: str, stream: bool = False) -> dict[str, Any]:

@@ -37,6 +37,10 @@ def test_the_demo_tells_its_story_keeps_serving_and_leaves_nothing(tmp_path):
     assert "[[GW_PHONE_" in sections["What the model saw"] and PHONE not in sections["What the model saw"]
     assert PHONE not in sections["The draft for a caller without pii:reveal"]
     assert PHONE in sections["The draft for a caller with pii:reveal"]
+    mail = sections["What the model saw of the mail"]
+    assert [text for text in ("Park", "Connor", "5550142", "token=") if text in mail] == []
+    assert "13912345678" in mail and "/help/returns" in mail and "[[GW_LINK_" in mail
+    assert "O'Connor" in sections["The draft for the mail, with plain values"]
     assert "HTTP 403" in shown and "Calls to the model: 0" in shown
     assert PHONE in streamed.text and streamed.text.endswith("[DONE]\n\n")
     assert logged_in.status_code == 302
