@@ -13,7 +13,7 @@ from masking.matching.matchers import Matcher
 from masking.matching.overlaps import all_touching, resolve
 from masking.text.fields.headings import endings, heading_words
 from masking.text.fields.layout import Bounds, Field
-from masking.text.fields.tables import unheaded_cells
+from masking.text.fields.rows import unheaded_cells
 from masking.text.offsets import Span
 from masking.text.view import View, plain
 
@@ -145,17 +145,19 @@ def _is_covered(data: bytes, field: Field, data_class: str, others: Sequence[Can
 
 def end_with_cells(view: View, candidates: list[Candidate]) -> list[Candidate]:
     """Cuts each candidate that runs over several cells of a table into one for each cell."""
-    data, kept = view.data, []
+    data, has_cells, kept = view.data, view.layout.has_cells, []
     for candidate in candidates:
-        if not _MAY_CROSS_CELLS(data, candidate.start, candidate.end) and not view.layout.has_cells:
-            kept.append(candidate)
-        else:
+        if has_cells or (candidate.rule.detector and _MAY_CROSS_CELLS(data, candidate.start, candidate.end)):
             kept += _pieces(view, candidate)
+        else:
+            kept.append(candidate)
     return kept
 
 
 def _pieces(view: View, candidate: Candidate) -> list[Candidate]:
     data, start, end = view.data, candidate.start, candidate.end
+    if (field := view.layout.at(start)) and end <= field.end:
+        return [candidate]
     fields = view.layout.touching(start, end)
     cells: list[Span] = [(field.start, field.end) for field in fields if field.bounds is Bounds.CELL]
     if not cells and candidate.rule.detector and _MAY_CROSS_CELLS(data, start, end):

@@ -2,6 +2,7 @@
 
 import re
 import string
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -28,6 +29,8 @@ _LOOKS_LIKE_HANDLE = re.compile(rb"\d|[A-Za-z]_[A-Za-z]|[a-z][A-Z]").search
 _IS_WEB_ADDRESS = re.compile(rb"\.(?:com|net|org|io|me|co|cn)\b").search
 _WORD_EDGE = re.compile(rb"(?<![A-Za-z])|(?![A-Za-z])|(?<=[a-z])(?=[A-Z])").match
 _IS_CHINESE = re.compile(r"[\u4e00-\u9fff]{2,4}").fullmatch
+# By code point. Asking the library for each name would cost more than the search.
+_PINYIN = [""] * 0x4E00 + [sys.intern(anyascii(chr(code)).lower()) for code in range(0x4E00, 0xA000)]
 # Characters that are read differently as a surname.
 _SURNAMES = {
     "曾": "zeng",
@@ -78,8 +81,10 @@ def handles_of(view: View, names: dict[bytes, RuleSpec]) -> list[Candidate]:
 
 def _clues(person: _Person) -> Iterable[bytes]:
     """Every spelling of the name holds one of these."""
-    long_enough = [word for word in person.words if len(word) >= _SHORTEST_PART + (not person.is_latin)]
-    return (long_enough if person.is_latin else long_enough[-1:]) or _full_spellings(person.words)
+    if person.is_latin:
+        return [word for word in person.words if len(word) >= _SHORTEST_PART] or _full_spellings(person.words)
+    given = person.words[-1] if person.words else b""
+    return (given,) if len(given) > _SHORTEST_PART else _full_spellings(person.words)
 
 
 def _spells(data: bytes, first: int, last: int, person: _Person) -> bool:
@@ -106,7 +111,9 @@ def _latin_words(name: bytes) -> tuple[bytes, ...]:
         text = name.decode()
         if _IS_CHINESE(text):
             surname, given = text[: len(text) // 2], text[len(text) // 2 :]
-            text = f"{_SURNAMES.get(surname, surname)} {given}"
+            return (_SURNAMES.get(surname) or surname.translate(_PINYIN)).encode(), given.translate(
+                _PINYIN
+            ).encode()
         name = anyascii(text).encode()
     words = _WORDS(name.lower().replace(b"'", b""))
     return (words[0], words[-1]) if len(words) > 1 else tuple(words)
@@ -120,6 +127,9 @@ def _full_spellings(words: tuple[bytes, ...]) -> Iterator[bytes]:
             yield last + joiner + first
         if len(last) >= _SHORTEST_PART:
             yield first[:1] + last
+            for joiner in b"._":
+                yield b"%b%c%b" % (first[:1], joiner, last)
+                yield b"%b%c%b" % (last, joiner, first[:1])
 
 
 def _partial_spellings(words: tuple[bytes, ...]) -> Iterator[bytes]:

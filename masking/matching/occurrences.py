@@ -40,9 +40,10 @@ class Occurrences:
 def _forms(values: Collection[bytes]) -> dict[bytes, list[bytes]]:
     """The values by what is left of them in a text that is lowered and has lost its separators."""
     joined = BARRIER.join(values).translate(_LOWERED, _SEPARATORS)
-    pairs: Iterator[tuple[bytes, bytes]] = zip(joined.split(BARRIER), values, strict=False)
+    pairs = list(zip(joined.split(BARRIER), values, strict=False))
     if MAY_HAVE_CASE(joined):
-        pairs = ((cased, value) for form, value in pairs for cased in any_case(form))
+        cased = [(form, value) for form, value in pairs if not form.isascii() and MAY_HAVE_CASE(form)]
+        pairs += [(other, value) for form, value in cased for other in any_case(form) - {form}]
     forms: dict[bytes, list[bytes]] = {}
     for form, value in pairs:
         if form not in forms:

@@ -14,8 +14,8 @@ from masking.native_re2 import ExpressionSet
 from masking.text.offsets import Span
 from masking.text.view import View
 
-BLOCK = 400  # Bytes, and then on to the end of the line.
-_WORTH_A_SECOND_PASS = 3  # Rules.
+BLOCK = 700  # Bytes, and then on to the end of the line.
+_WORTH_A_SECOND_PASS = 16  # Rules. The pass costs as much as ten of them reading the whole text.
 _SHORT_TEXT = 3000
 
 

@@ -40,7 +40,7 @@ def place(view: View, candidates: list[Candidate]) -> list[Placement]:
         Placement(start, end, candidate, source[first:last], data[candidate.start : candidate.end])
         for candidate, start, end, first, last in zip(candidates, starts, ends, firsts, lasts, strict=True)
     ]
-    if view.has_percent_escapes or not view.document.is_verbatim:
+    if view.has_percent_escapes or CELL_LINE_BREAK in source or FILE_MARK in source:
         for placement in placements:
             placement.value = _restorable(view, placement)
     return placements

@@ -9,6 +9,7 @@ from masking.matching.occurrences import Occurrences, national_forms, same_words
 from masking.rule import RuleSpec
 from masking.text.view import View
 
+_HAVE_SHORT_FORMS = frozenset({"PHONE", "ACCOUNT"})
 _TWO_HAN = 6  # Bytes.
 _LOOKUPS = 50  # Each is slow. Beyond this many in a request, a name simply spreads.
 
@@ -52,15 +53,20 @@ def _values(data: bytes, candidates: Sequence[Candidate]) -> dict[bytes, dict[st
             values[value].setdefault(data_class, rule)
         else:
             values[value] = {data_class: rule}
-        if data_class == "PHONE" and not value.isdigit():
-            for national in national_forms(value):
-                values.setdefault(national, {}).setdefault(data_class, rule)
+        if data_class in _HAVE_SHORT_FORMS and not value.isdigit():
+            for form in national_forms(value) if data_class == "PHONE" else _bare_handle(value):
+                values.setdefault(form, {}).setdefault(data_class, rule)
     return values
 
 
+def _bare_handle(account: bytes) -> list[bytes]:
+    """`@bob_99` is also `bob_99`, but `@Spotify` says nothing about the word."""
+    return [account[1:]] if account.startswith(b"@") and not account[1:].isalpha() else []
+
+
 def _finds_its_own(rule: RuleSpec) -> bool:
-    """Whether the rule fires on a value wherever it stands. A phone also has its national form."""
-    if rule.detector or rule.context_against or rule.data_class == "PHONE":
+    """Whether the rule fires on a value wherever it stands. A phone or a handle has other forms."""
+    if rule.detector or rule.context_against or rule.data_class in _HAVE_SHORT_FORMS:
         return False
     sources = (rule.pattern, *(source for _, source in rule.fragments))
     return rule.boundary != "code" and not any("<value>" in source for source in sources)

@@ -16,6 +16,7 @@ import numpy as np
 
 from masking.errors import ScanError
 from masking.native_re2 import ExpressionSet
+from masking.placeholders import in_namespace
 from masking.text.formats import encoded, escapes, lines
 from masking.text.formats.mail import MAIL_SIGN, decode_mail
 from masking.text.formats.markup import TAG_NAME, render_html
@@ -67,6 +68,8 @@ class Document:
     def _decode_mail(self) -> bool:
         for index, message in enumerate(self.sent):
             if "mail" in _signs(reading := Reading(message)) and (decoded := decode_mail(reading)).origin:
+                if in_namespace(decoded.text) and not in_namespace(message):
+                    raise ScanError("An encoded part of a mail holds one of our placeholders. Take it out.")
                 self.sent[index], self._mail_origins[index] = decoded.text, decoded.origin
         return bool(self._mail_origins)
 

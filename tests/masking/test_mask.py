@@ -74,6 +74,11 @@ def test_a_found_value_is_hidden_where_it_stands_on_its_own():
     assert shown("座机是65550123", "6555-0123，不是A655501234") == "座机是<PHONE1>|<PHONE1>，不是A655501234"
 
 
+def test_a_handle_is_also_hidden_without_its_sign():
+    handles = Ruleset([rule(data_class="ACCOUNT", pattern=r"@\w+")])
+    assert shown("@bob_99 @Shop, bob_99 Shop", ruleset=handles) == "<ACCOUNT1> <ACCOUNT2>, <ACCOUNT3> Shop"
+
+
 def test_a_name_spreads_but_not_into_words(monkeypatch):
     def first_word(text, threshold):
         return [(0, text.index(","))] if "," in text else []

@@ -59,8 +59,9 @@ class KeyReader:
         """
         closing = r"""["'*\] 】]*"""
         container = r""": *(?:[\[{]|\r?\n *[-\w])"""
-        near = rf"""{closing}(?:[:=>\t|,;\r]|=>|{container})?| \w+="""
-        pair = r"""(?:["',\s]+|</\w+>\s*<|["'][^<>\n]* )(?i:value)["']*\s*[:=>]"""
+        near = rf"""{closing}(?:[:=>\t|,;\r]|=>|{container})?| \w+=["'][^<>\n]*>"""
+        other_attributes = r"""(?: [^n\s][\w-]*(?:=["'][^"'<>]*["'])?)*"""  # Not `name`.
+        pair = rf"""(?:["',\s]+|</\w+>\s*<|["']{other_attributes} )(?i:value)["']*\s*[:=>]"""
         # RE2 reads a pattern that ends in $ backwards, and so rules most keys out within a few bytes.
         self._key = Expression(rf"(?:{any_form}(?:{near})|{far_forms}(?:{closing}{container}|{pair}))$").match
 
@@ -77,7 +78,9 @@ class KeyReader:
         """The fields between `start` and `stop`, in order."""
         reached = record = start
         for first, last in self._known_keys(data, start, stop):
-            key = _key_at(data, first, last, reached) if first >= reached else None
+            key = (
+                _key_at(data, first, last, reached if first >= reached else start) if last > reached else None
+            )
             values = list(self._values(data, key, literal_signs)) if key else []
             if key is None or not values:
                 continue

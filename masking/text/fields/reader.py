@@ -1,13 +1,14 @@
 """Finds the fields of a view whose keys or headings mean something to a set of rules."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from masking.text.fields.headings import heading_pattern
 from masking.text.fields.keys import KeyReader
 from masking.text.fields.layout import Field, Layout
-from masking.text.fields.tables import TableReader
+from masking.text.fields.tables import Table, TableReader
+from masking.text.fields.tuples import bracketed_tables
 
 _HAS_KEY = re.compile(rb"[:=>]").search
 
@@ -22,12 +23,20 @@ class LayoutReader:
     def read(self, data: bytes, literal_signs: Callable[[], bytes]) -> Layout:
         fields: list[Field] = []
         position = 0
-        for (start, end), cells in self._tables.read(data, literal_signs):
+        for (start, end), cells in self._all_tables(data, literal_signs):
             fields += self._keys.read(data, position, start, literal_signs)
             fields += self._with_inner_keys(data, cells, literal_signs)
             position = end
         fields += self._keys.read(data, position, len(data), literal_signs)
         return Layout(fields)
+
+    def _all_tables(self, data: bytes, literal_signs: Callable[[], bytes]) -> Iterator[Table]:
+        position = 0
+        for (start, end), cells in bracketed_tables(data, self._tables.knows):
+            yield from self._tables.read(data, position, start, literal_signs)
+            yield (start, end), cells
+            position = end
+        yield from self._tables.read(data, position, len(data), literal_signs)
 
     def _with_inner_keys(
         self, data: bytes, cells: list[Field], literal_signs: Callable[[], bytes]

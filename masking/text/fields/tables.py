@@ -1,119 +1,41 @@
-"""Reads tables wherever they stand in a text: CSV, TSV, Markdown, aligned columns and rendered HTML."""
+"""Finds tables wherever they stand in a text, by a header with a heading that some rule knows."""
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
-from itertools import accumulate, islice, pairwise
-from typing import NamedTuple
+from itertools import islice
 
 from masking.native_re2 import ANYWHERE, Expression
-from masking.text.fields.layout import Bounds, Field
+from masking.text.fields.layout import Field
+from masking.text.fields.rows import GAP, LONGEST_LINE, PADDING, SPACE, Row, Rows, fields_of, find_delimiter
 from masking.text.fields.values import reads_as_prose
 from masking.text.offsets import Span
 
-_GAP, _SPACE = b"  ", b" "
-_DELIMITERS = (b"\t", b"|", b",", b";")
-_PADDING = b' \t\r\n*"'
-_LONGEST_HEADING = 80
-_LONGEST_PROSE_HEADING = 24
-_LONGEST_LINE = 4000  # Of a header, or of a row in a table that has none.
-_STRAY_LINES = 3  # Blank rows and notes between two rows.
-_LINES_IN_ROW = 8
-_ROWS_THAT_TELL = 20  # Whether it is a table or a form.
+Table = tuple[Span, list[Field]]
 
-# A line that may be a header, and the first delimiter of the next. It may follow a label or open a string.
-_LETTER = r"[^\n:@{}。!\d]"
-_TEXT = rf"(?:(?:\d\d?|20\d\d)?{_LETTER})*\d{{0,4}}"
+_LONGEST_HEADING = 120
+_LONGEST_PROSE_HEADING = 24
+_STRAY_LINES = 3  # Blank rows and notes between two rows.
+_ROWS_THAT_TELL = 20  # Whether it is a table or a form.
+_TITLE_LINES = 6  # Further into a run of lines with delimiters, one that holds data is not tried as a header.
+
+# A line that may be a header, and the first delimiter of the next. Sentences have commas too, so the line
+# needs two words with a delimiter and no space between them, or else nothing but short cells.
+_ANY = r"[^\n。]*"
+_WORD_END, _WORD_START = r"""[^\s\d,;|"]\d?""", r"""[^\s\d,;|"]"""
 _SHORT = r"[\w/#.()-]+(?: [\w/#.()-]+){0,2}|[^\x00-\x7f。、]{1,6}"
-_TIGHT = rf'{_TEXT}(?:[\t|]|[,;]["\w]|[^\s]  +[^\s]|[,;](?:{_SHORT})[,;]){_TEXT}'
-_LOOSE = rf"(?:{_SHORT})(?:[,;] ?(?:{_SHORT}))+\r?|[^\x00-\x7f]+(?: [^\x00-\x7f]+)+\r?"
-_HEADER = Expression(
-    rf"""(?m)(?:^|: ?"?)(?:(?:{_TIGHT})\n+[^\n]*?(?:[\t|,;+]|  )|(?:{_LOOSE})\n[^\n]*?[,; ])"""
-)
+_BETWEEN_WORDS = rf'["* ]*[\t|][\t|"* ]*{_WORD_START}|"?[,;]+(?:"{_WORD_START}|[A-Za-z_])|  +{_WORD_START}'
+_TIGHT = rf"{_ANY}(?:{_WORD_END}(?:{_BETWEEN_WORDS})|[,;](?:{_SHORT})[,;]){_ANY}"
+_LOOSE = rf'(?:[^\n。]*: ?"?)?(?:{_SHORT})(?:[,;] ?(?:{_SHORT}))+\r?|[^\x00-\x7f]+(?: [^\x00-\x7f]+)+\r?'
+_HEADER = Expression(rf"(?m)^(?:{_TIGHT}\n+[^\n]*?(?:[\t|,;+]|  )|(?:{_LOOSE})\n[^\n]*?[,; ])")
+
+_OPENS_STRING = re.compile(rb'(?:.*": ?\[?|\[)?"').match
+_IS_JSON = re.compile(rb'"\w++":').search
+_INTRODUCTION = re.compile(rb".*(?:[:.!?] |:)").match
 _WORDS_OF_CELLS = re.compile(rb'[^\t|,;"*\s]++(?:(?<![\x80-\xbf]) [^\t|,;"*\s]++)*+').findall
 _IS_RULE = re.compile(rb"[-+|:= ]*-[-+|:= ]*\r?(?=\n|\Z)").match  # The line under a Markdown header.
 _IS_DATA = re.compile(rb"[-+(]?\d|.*@").match
 _HAS_DATA = re.compile(rb"@|(?<![A-Za-z _])\d|\d\d").search
 _END_OF_STRING = re.compile(rb'"\s*[}\]]|",\s*(?:"\w+":|\Z)').search
-_ALIGNED_CELLS = {_GAP: re.compile(rb"\S+(?: \S+)*").finditer, _SPACE: re.compile(rb"\S+").finditer}
-
-
-class _Row(NamedTuple):
-    cells: list[Span]
-    end: int  # Of its last line.
-
-
-@cache
-def _cell_reader(delimiter: bytes) -> Callable[[bytes, int, int], re.Match[bytes] | None]:
-    sign = re.escape(delimiter)
-    end = rb" *+(?:%b|\r?\n|\r?\Z)" % sign
-    quoted = rb' *+"((?:[^"\xff]++|""|"(?!%b)){0,200}+)"(?=%b) *+\r?' % (end, end)
-    return re.compile(rb"(?:%b|([^%b\n]*+))(%b)?" % (quoted, sign, sign)).match
-
-
-class _Rows:
-    """Cuts lines into cells."""
-
-    def __init__(self, data: bytes, delimiter: bytes, stop: int) -> None:
-        self.data = data
-        self.delimiter = delimiter
-        self.stop = stop
-
-    def line_end(self, start: int) -> int:
-        end = self.data.find(b"\n", start, self.stop)
-        return self.stop if end < 0 else end
-
-    def plain(self, start: int, end: int) -> _Row:
-        if self.delimiter in _ALIGNED_CELLS:
-            return _Row([cell.span() for cell in _ALIGNED_CELLS[self.delimiter](self.data, start, end)], end)
-        lengths = [len(cell) + 1 for cell in self.data[start:end].split(self.delimiter)]
-        return _Row(
-            [(first, after - 1) for first, after in pairwise(accumulate(lengths, initial=start))], end
-        )
-
-    def line(self, start: int) -> _Row:
-        """A quoted cell may hold delimiters and line breaks."""
-        end = self.line_end(start)
-        if self.delimiter in _ALIGNED_CELLS or self.data.find(b'"', start, end) < 0:
-            return self.plain(start, end)
-        cells, read = [], _cell_reader(self.delimiter)
-        while cell := read(self.data, start, self.stop):
-            cells.append(cell.span(1 if cell[2] is None else 2))
-            start = cell.end()
-            if not cell[3]:
-                break
-        return _Row(cells, start)
-
-    def row(self, start: int, width: int) -> _Row:
-        """The reading of the row that has `width` cells, if there is one."""
-        row = self.line(start)
-        if len(row.cells) == width:
-            return row
-        first = longer = self.plain(start, self.line_end(start))
-        # A line break in a cell that nobody quoted, such as <br> in Markdown.
-        for _ in range(_LINES_IN_ROW if len(first.cells) > 1 else 0):
-            if len(longer.cells) >= width or longer.end >= self.stop:
-                break
-            longer = self.plain(start, self.line_end(longer.end + 1))
-        if len(longer.cells) == width:
-            return longer
-        return row if row.end == first.end else first
-
-    def is_spaced(self, row: _Row) -> bool:
-        """Whether its commas are followed by spaces, as those of a sentence are."""
-        gaps = [self.data[end : end + 2] for _, end in row.cells[:-1]]
-        return self.delimiter in (b",", b";") and all(gap.endswith(b" ") for gap in gaps)
-
-    def follows_a_row(self, row: _Row) -> bool:
-        start = row.cells[0][0]
-        above = self.data.rfind(b"\n", max(start - _LONGEST_LINE, 0), max(start - 1, 0)) + 1
-        if above >= start or start - above > _LONGEST_LINE:
-            return False
-        texts = self.texts(self.plain(above, start - 1))
-        return len(texts) == len(row.cells) and sum(map(bool, texts)) > 1
-
-    def texts(self, row: _Row) -> list[bytes]:
-        return [self.data[start:end].strip(_PADDING) for start, end in row.cells]
 
 
 class TableReader:
@@ -123,34 +45,42 @@ class TableReader:
         self._field = Expression(rf"{field_heading}$")
         self._heading = Expression(rf"{heading}$").match
 
-    def read(self, data: bytes, literal_signs: Callable[[], bytes]) -> Iterator[tuple[Span, list[Field]]]:
+    def read(
+        self, data: bytes, position: int, stop: int, literal_signs: Callable[[], bytes]
+    ) -> Iterator[Table]:
         """Each table with its cells. `literal_signs` is the view's method of that name."""
-        position, limits = 0, _Limits(data)
-        while found := _HEADER.search(data, position):
-            start, end = found[0], data.index(b"\n", found[0])
+        limits, run, earliest = _Limits(data, stop), 0, position
+        while found := _HEADER.search(data, position, stop):
+            run = run + 1 if found[0] == position else 0
+            end = data.index(b"\n", found[0])
             position = end + 1
-            if end - start > _LONGEST_LINE or not any(map(self._knows, _WORDS_OF_CELLS(data, start, end))):
+            if end - found[0] > LONGEST_LINE or (run > _TITLE_LINES and _HAS_DATA(data, found[0], end)):
                 continue
-            start, stop = limits.around(start, end)
-            end, cells = self._table(data, literal_signs(), start, end, stop)
-            position = max(position, end)
-            if cells:
-                yield (start, end), cells
+            start, limit = limits.around(found[0], end)
+            if any(map(self.knows, _WORDS_OF_CELLS(data, start, end))):
+                start, end = _whole_header(literal_signs(), start, end, earliest)
+                end, cells = self._table(data, literal_signs(), start, end, limit)
+                position = max(position, end)
+                if cells:
+                    earliest = end
+                    yield (start, end), cells
 
-    def _knows(self, text: bytes) -> bool:
+    def knows(self, text: bytes) -> bool:
         return len(text) <= _LONGEST_HEADING and self._heading(ANYWHERE, text, 0, len(text))[0][0] >= 0
 
     def _is_label(self, text: bytes) -> bool:
         """Stricter than knowing it, since `Case` and `Bill` are also names."""
-        return self._knows(text) and (not text.isalpha() or self._field.search(text) is not None)
+        return self.knows(text) and (not text.isalpha() or self._field.search(text) is not None)
 
     def _table(self, data: bytes, literal: bytes, start: int, end: int, stop: int) -> tuple[int, list[Field]]:
         """How far it has read from a possible header, and the cells if that was a table."""
-        delimiter = _delimiter(literal[start:end]) if literal[end] == data[end] else b""
-        rows = _Rows(literal if delimiter else data, delimiter or _delimiter(data[start:end]) or _SPACE, stop)
+        delimiter = find_delimiter(literal[start:end]) if literal[end] == data[end] else b""
+        rows = Rows(
+            literal if delimiter else data, delimiter or find_delimiter(data[start:end]) or SPACE, stop
+        )
         header = rows.line(start)
-        headings = [data[first:last].strip(_PADDING) for first, last in header.cells]
-        like_prose = not delimiter or rows.is_spaced(header) or delimiter == _GAP
+        headings = [data[first:last].strip(PADDING) for first, last in header.cells]
+        like_prose = not delimiter or rows.is_spaced(header) or delimiter == GAP
         known = self._known(headings, _LONGEST_PROSE_HEADING if like_prose else _LONGEST_HEADING)
         if not known or (like_prose and any(map(reads_as_prose, headings))):
             return end, []
@@ -158,30 +88,31 @@ class TableReader:
             return end, []
         remaining = self._body(rows, header, like_prose)
         body = list(islice(remaining, _ROWS_THAT_TELL))
-        if not body or (like_prose and known < 2 and len(body) < 3):
+        # Short rows have left out their empty cells, and one long row has a delimiter that nobody quoted.
+        fitting = [row for row in body if len(row.cells) <= len(headings) + 1]
+        if not fitting or (like_prose and known < 2 and len(body) < 3):
             return end, []
         if self._is_form(rows, known, header, body):
             return body[-1].end, []
         body += remaining
-        return body[-1].end, [cell for row in body for cell in _cells(data, row, headings, start)]
+        return body[-1].end, [cell for row in body for cell in fields_of(data, row.cells, headings, start)]
 
     def _known(self, texts: list[bytes], longest: int = _LONGEST_HEADING) -> int:
         """How many cells are headings that a rule knows, or 0 if the row is no header."""
         filled = [text for text in texts if text]
-        if len(filled) < 2 or 2 * sum(bool(_IS_DATA(text) or len(text) > longest) for text in filled) >= len(
-            filled
-        ):
+        unlike_headings = [text for text in filled if _IS_DATA(text) or len(text) > longest]
+        if len(filled) < 2 or 2 * len(unlike_headings) >= len(filled):
             return 0
-        return sum(len(text) <= longest and self._knows(text) for text in filled)
+        return sum(len(text) <= longest and self.knows(text) for text in filled)
 
-    def _is_form(self, rows: _Rows, known: int, header: _Row, body: list[_Row]) -> bool:
+    def _is_form(self, rows: Rows, known: int, header: Row, body: list[Row]) -> bool:
         """A form has its labels down the first column, each with its value beside it."""
         headings = rows.texts(header)
         filled = [index for index, heading in enumerate(headings) if heading]
         if (
             len(filled) not in (2, 4)
             or 2 * known > len(filled)
-            or any(self._knows(headings[i]) for i in filled[1::2])
+            or any(self.knows(headings[i]) for i in filled[1::2])
         ):
             return False
         if rows.delimiter == b"\t" and rows.follows_a_row(header):
@@ -189,7 +120,7 @@ class TableReader:
         labels = {texts[filled[0]] for texts in map(rows.texts, body) if len(texts) > filled[0]}
         return 3 * sum(map(self._is_label, labels)) >= max(len(labels), 1)
 
-    def _body(self, rows: _Rows, header: _Row, like_prose: bool) -> Iterator[_Row]:
+    def _body(self, rows: Rows, header: Row, like_prose: bool) -> Iterator[Row]:
         width, position, strays = len(header.cells), header.end + 1, 0
         has_blanks = not all(rows.texts(header)) and rows.delimiter != b"|"  # It may be a title.
         while position < rows.stop and strays <= (0 if like_prose else _STRAY_LINES):
@@ -201,13 +132,15 @@ class TableReader:
             fits = len(row.cells) == width or (len(row.cells) > 1 and not (strays or like_prose))
             if not fits or (not like_prose and rows.is_spaced(row)):
                 strays += 1
-            elif self._starts_anew(rows, row, after_break=strays > 0 or has_blanks):
+            elif self._starts_anew(
+                rows, row, after_break=strays > 0 or has_blanks or len(row.cells) != width
+            ):
                 return
             else:
                 strays, has_blanks = 0, False
                 yield row
 
-    def _starts_anew(self, rows: _Rows, row: _Row, after_break: bool) -> bool:
+    def _starts_anew(self, rows: Rows, row: Row, after_break: bool) -> bool:
         if _HAS_DATA(rows.data, row.cells[0][0], row.end):
             return False
         texts = rows.texts(row)
@@ -215,72 +148,42 @@ class TableReader:
         return known > 0 if after_break else known > 2 and 2 * known > len(texts)
 
 
-class _Limits:
-    """Where tables must end. Ask in the order of the text, and no stretch is searched twice."""
+def _whole_header(literal: bytes, start: int, end: int, earliest: int) -> Span:
+    """A heading in an HTML table may run over several lines."""
+    if b"\t" not in literal[start:end]:
+        return start, end
+    if start > earliest and literal[start - 1 : start] == b"_":
+        start = literal.rfind(b"\n", max(earliest, start - LONGEST_LINE), start) + 1 or max(
+            earliest, start - LONGEST_LINE
+        )
+    return start, max(literal.find(b"\n", end, end + LONGEST_LINE), end)
 
-    def __init__(self, data: bytes) -> None:
+
+class _Limits:
+    """Where tables start and must end. Ask in the order of the text, and no stretch is searched twice."""
+
+    def __init__(self, data: bytes, stop: int) -> None:
         self._data = data
+        self._stop = stop
         self._message_end = self._string_end = -1
 
     def around(self, start: int, end: int) -> Span:
-        """For a header line: where it really starts, and where its message or its string in JSON ends."""
+        """For a line: where a header would start in it, and where its message or its string in JSON ends."""
         data = self._data
         if self._message_end < end:
-            barrier = data.find(b"\xff", end)
-            self._message_end = len(data) if barrier < 0 else barrier - 1
-        if data.startswith(b":", start):  # It follows a label or a key.
-            start += 1 + data.startswith(b" ", start + 1)
-            if data.startswith(b'"', start) and data.count(b'"', start, end) % 2:
-                if self._string_end < end:
-                    closing = _END_OF_STRING(data, end, self._message_end)
-                    self._string_end = closing.start() if closing else self._message_end
-                return start + 1, self._string_end
+            barrier = data.find(b"\xff", end, self._stop)
+            self._message_end = self._stop if barrier < 0 else barrier - 1
+        if (opening := _OPENS_STRING(data, start, end)) and data.count(b'"', opening.end(), end) % 2 == 0:
+            if self._string_end < end:
+                closing = _END_OF_STRING(data, end, self._message_end)
+                self._string_end = closing.start() if closing else self._message_end
+            return opening.end(), self._string_end
+        if _IS_JSON(data, start, end):
+            return end, end
+        if introduction := _INTRODUCTION(data, start, end):
+            # `Hi, see: id,name` starts after the colon, and `id,note: a,name` before it. The next line tells.
+            delimiter = find_delimiter(data[start:end]) or SPACE
+            below = data[end + 1 : end + LONGEST_LINE].partition(b"\n")[0]
+            if data.count(delimiter, introduction.end(), end) == below.count(delimiter):
+                start = introduction.end()
         return start, self._message_end
-
-
-def _delimiter(line: bytes) -> bytes:
-    if b"\t" in line:
-        return b"\t"
-    commonest = max(_DELIMITERS, key=line.count)
-    return commonest if commonest in line else _GAP if _GAP in line.strip() else b""
-
-
-def _cells(data: bytes, row: _Row, headings: list[bytes], record: int) -> Iterator[Field]:
-    cells = row.cells
-    if (extra := len(cells) - len(headings)) > 0:
-        # A delimiter that nobody quoted. It is most likely the one that a space follows.
-        for index in range(len(cells) - 1, 0, -1):
-            if extra and data[cells[index][0] : cells[index][0] + 1] == _SPACE:
-                cells[index - 1 : index + 1] = [(cells[index - 1][0], cells[index][1])]
-                extra -= 1
-    for (start, end), heading in zip(cells, headings, strict=False):
-        if start < end and (data[start] in _PADDING or data[end - 1] in _PADDING):
-            text = data[start:end]
-            start, end = end - len(text.lstrip(_PADDING)), start + len(text.rstrip(_PADDING))
-        if start < end:
-            yield Field(start, end, heading, Bounds.CELL, record)
-
-
-def unheaded_cells(data: bytes, position: int) -> list[Span]:
-    """The cells of the line at `position` and of the next, if they are rows of a table without a header."""
-    floor = max(position - _LONGEST_LINE, 0)
-    start = data.rfind(b"\n", floor, position) + 1 or floor
-    delimiter = _delimiter(data[start : start + _LONGEST_LINE].partition(b"\n")[0])
-    if delimiter not in _DELIMITERS:
-        return []
-    rows = _Rows(data, delimiter, min(position + _LONGEST_LINE, len(data)))
-    row = rows.line(start)
-    below = rows.line(min(row.end + 1, rows.stop))
-    above = rows.line(data.rfind(b"\n", floor, start - 1) + 1 or floor) if start > floor else _Row([], 0)
-    alike = [
-        other for other in (above, below) if len(other.cells) == len(row.cells) and not rows.is_spaced(other)
-    ]
-    if rows.is_spaced(row) or not alike:
-        return []
-    if (
-        len(row.cells) == 2
-        and delimiter != b"\t"
-        and not all(rows.texts(r)[0].isdigit() for r in (row, alike[0]))
-    ):
-        return []
-    return row.cells + (below.cells if below in alike else [])

@@ -21,9 +21,7 @@ _TOLERATED = 20  # One damaged character in this many.
 
 
 def decode(encoded: bytes, charset: str = "") -> str:
-    if not charset:
-        return encoded.decode(errors="replace")
-    name = normalize_encoding(charset.partition("*")[0]).lower()
+    name = normalize_encoding(charset.partition("*")[0]).lower() if charset else ""
     name = aliases.get(name, name)
     return encoded.decode(_SUPERSETS.get(name, name) if name in _CODECS else "utf_8", "replace")
 

@@ -29,6 +29,7 @@ BASE64_SIGN = rf"[a-z0-9]{_DIGIT}?[A-Z]{_DIGIT}{{8}}"
 _BASE64 = Expression(rf"(?:{_DIGIT}{{40,}}\r?\n[ \t]*)+{_DIGIT}+={{0,2}}|{_DIGIT}{{14,}}={{0,2}}")
 _URL_SAFE = str.maketrans("-_", "+/")
 _IS_UTF8_TEXT = re.compile(rb"(?:[\t\n\r -~]|[\xc2-\xf4](?:[\x80-\xbf]{1,3}|\Z))+").fullmatch
+_IS_OBJECT_ID = re.compile(r"\d{1,10}").fullmatch  # Sites encode those, and no label says what they are.
 _LONE_WORD = re.compile(r"\s+\S*\Z")
 
 # A value whose spaces are plus signs, or that holds JSON or HTML. An encoder leaves no @ or / as it is.
@@ -78,7 +79,7 @@ def base64_texts(reading: Reading) -> Reading | None:
         if "\n" in run and not run.endswith("=") and len("".join(run.split())) % 4:
             run = _LONE_WORD.sub("", run)  # The first word of the line after it.
         decoded = decode_base64(run.translate(_URL_SAFE))
-        if decoded is not None:
+        if decoded is not None and not _IS_OBJECT_ID(decoded):
             edits.append((start, start + len(run), without_nul(decoded)))
     return reading.excerpts(edits) if edits else None
 

@@ -17,7 +17,7 @@ from masking.text.formats.escapes import read_backslashes, read_entities
 from masking.text.formats.json_text import is_json
 from masking.text.formats.mime import ENCODING_SIGN, LINE_BREAK, Part, decode_base64, find_parts
 from masking.text.offsets import as_offsets
-from masking.text.reading import Edit, Reading, until_plain
+from masking.text.reading import Edit, Reading, until_plain, without_nul
 
 _EQUALS = r"(?:=|\\u003[dD])"  # Some JSON encoders escape it.
 MAIL_SIGN = rf"{ENCODING_SIGN}|\?[BbQq]\?|\*{_EQUALS}[\w-]+(?:'|&#|\\)|\*0{_EQUALS}|(?:\x1b|u001[bB])\$B"
@@ -46,6 +46,7 @@ class _Wrapping(NamedTuple):
     json_depth: int = 0
 
     def wrap(self, text: str) -> str:
+        text = without_nul(text)
         if self.line_break.startswith("<"):
             text = html.escape(text, quote=False)
         if self.line_break != "\n":

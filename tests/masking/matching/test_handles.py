@@ -10,6 +10,8 @@ from tests.masking.engine import all_rules, echoed
         ("Delia Okafor", "delia_okafor"),
         ("Delia Okafor", "dokafor"),
         ("Delia Okafor", "okafor.d88"),
+        ("Delia Okafor", "okafor.d"),
+        ("Delia Okafor", "d.okafor"),
         ("Delia Okafor", "TheRealDelia"),
         ("Delia Okafor", "deliao77"),
         ("Delia Okafor", "www.deliaokaforphotos.com"),

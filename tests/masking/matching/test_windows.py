@@ -48,6 +48,7 @@ def test_searching_block_by_block_finds_what_a_whole_search_does(seed, monkeypat
         return sorted({(c.start, c.end, c.rule.id) for c in ruleset.credentials(view) + ruleset.values(view)})
 
     monkeypatch.setattr("masking.matching.pattern_set.BLOCK", 1)
+    monkeypatch.setattr("masking.matching.pattern_set._WORTH_A_SECOND_PASS", 0)
     in_blocks = candidates()
     monkeypatch.setattr("masking.matching.pattern_set._SHORT_TEXT", math.inf)
     assert in_blocks == candidates()

@@ -83,6 +83,12 @@ def test_a_key_decides_for_its_value(write):
         ),
         ("<a:Surname><![CDATA[Stone]]></a:Surname>", "<a:Surname><![CDATA[<NAME>]]></a:Surname>"),
         ('<field name="surname">Stone</field>', '<field name="surname"><NAME></field>'),
+        ('<Customer FirstName="Hope" LastName="Stone">', '<Customer FirstName="<NAME>" LastName="<NAME>">'),
+        ('<address zip="33131">The Mill</address>', '<address zip="<ADDRESS>"><ADDRESS></address>'),
+        (
+            '<input id="order" name="surname" value="Stone">',
+            '<input id="order" name="surname" value="<NAME>">',
+        ),
         ('<span class="surname">Stone</span>', '<span class="surname"><NAME></span>'),
         ("user%5Bsurname%5D=Stone&x=1", "user%5Bsurname%5D=<NAME>&x=1"),
         ("First Name: Sky Last Name: Stone Plan: Pro", "First Name: <NAME> Last Name: <NAME> Plan: Pro"),

@@ -40,6 +40,7 @@ TABLES = {
     "tabs": delimited("\t"),
     "markdown": markdown,
     "html": html_table,
+    "arrays": lambda rows: json.dumps(rows, indent=1),
 }
 SETTINGS = {
     "alone": lambda table: table,
@@ -110,6 +111,21 @@ def test_a_heading_decides_for_its_whole_column(header, write, setting):
             "sku,product name\nA1,Mary Jane Smith\nA2,Olivia Burton",
         ),
         ("name,sku,price\nBlue Mug,A1,4\nRed Mug,A2,5", "name,sku,price\nBlue Mug,A1,4\nRed Mug,A2,5"),
+        ("surname,note: x,at@utc,{q100}\nStone,1,2,3", "surname,note: x,at@utc,{q100}\n<NAME>,1,2,3"),
+        ("Hi, see: id,surname\n1,Stone", "Hi, see: id,surname\n1,<NAME>"),
+        ("id,note,ssn\n1,too late,very sorry,78051120", "id,note,ssn\n1,too late,very sorry,<SSN>"),
+        (
+            "<tr><th>Order<br>no</th><th>Last<br>name</th></tr><tr><td>1<td>Stone</tr>",
+            "<tr><th>Order<br>no</th><th>Last<br>name</th></tr><tr><td>1<td><NAME></tr>",
+        ),
+        (
+            '{"columns": ["id", "surname", "ssn"], "rows": [[1, "Stone", 78051120], [2, null, ""]]}',
+            '{"columns": ["id", "surname", "ssn"], "rows": [[1, "<NAME>", "<SSN>"], [2, null, ""]]}',
+        ),
+        (
+            "INSERT INTO t (id, surname) VALUES (1, 'Stone'),\n(2, 'Long');",
+            "INSERT INTO t (id, surname) VALUES (1, '<NAME>'),\n(2, '<NAME>');",
+        ),
         ("order,qty\ncall 415-555-0132,1", "order,qty\ncall <PHONE>,1"),
         ("请提供姓名，电话\n好的，稍等", "请提供姓名，电话\n好的，稍等"),
     ],

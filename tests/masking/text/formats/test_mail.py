@@ -131,3 +131,8 @@ def test_many_mails_in_one_message_are_each_read_in_their_own_charset(join):
         message.set_content("王芳\n--Ann\n王芳", cte="quoted-printable", charset=charset)
         mails.append(message.as_string())
     assert echoed(join(mails), known_values=WANG) == ["王芳"] * 2 * len(mails)
+
+
+def test_an_encoded_part_can_not_bring_in_a_placeholder():
+    with pytest.raises(ScanError, match="placeholders"):
+        shown(forwarded(f"[[GW_PHONE_{'0' * 32}]]"))
