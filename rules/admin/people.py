@@ -7,7 +7,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth.admin import GroupAdmin, UserAdmin
 from django.contrib.auth.models import Group, Permission, User
-from django.db.models import Model, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.text import capfirst
@@ -136,7 +136,7 @@ class PersonAdmin(_GrantingAdmin, UserAdmin):
             changelog.record(request.user, User.objects.get(pk=id), gettext_noop("password set"))
         return response
 
-    def logged_on_deletion(self, obj: Model) -> dict[str, Any]:
+    def logged_on_deletion(self, obj: Any) -> dict[str, Any]:
         return {"groups": sorted(Group.objects.filter(user=obj).values_list("name", flat=True))}
 
 
@@ -170,7 +170,7 @@ class RoleAdmin(_GrantingAdmin, GroupAdmin):
         group = context["object"]
         return super().render_delete_form(request, context | {"object": _InWords(group.pk, group.name)})
 
-    def logged_on_deletion(self, obj: Model) -> dict[str, Any]:
+    def logged_on_deletion(self, obj: Any) -> dict[str, Any]:
         return {
             "permissions": self.logged_value("permissions", Permission.objects.filter(group=obj)),
             gettext_noop("members"): self.logged_value("members", User.objects.filter(groups=obj)),

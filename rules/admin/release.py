@@ -1,6 +1,6 @@
 """The releases' pages: what each changed, publishing, and rolling back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -149,11 +149,12 @@ class ReleaseAdmin(ReadOnlyAdmin):
         if request.method == "GET" and (asked := rollbacks.waiting().filter(target=target.number).first()):
             return redirect(url_of(asked))
         plan, is_alone = publishing.rollback_to(target), publishing.may_undo_alone(target)
+        act: Callable[..., object]
         if is_alone:
             act, button, done = partial(publishing.roll_back, request.user, target), _("Roll back"), _DONE
             note = _("You may undo the newest release by yourself for a day. Everyone concerned is told.")
         else:
-            act = partial(rollbacks.ask_for, request.user, target, plan.base or target)  # type: ignore[arg-type]
+            act = partial(rollbacks.ask_for, request.user, target, plan.base or target)
             button = _("Ask a second approver")
             done = _("Asked. Nothing changes until another approver confirms it from their home page.")
             note = _("A rollback can take protection away, so a second approver must confirm this one.")

@@ -11,10 +11,11 @@ from django.shortcuts import redirect
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
+from masking.packs.loader import builtin_rules
 from rules.admin import rule_list
 from rules.admin.editor.page import edit
 from rules.admin.pack_pages import PackPages
-from rules.authoring import approval, history, owners
+from rules.authoring import approval, history, owners, wording
 from rules.common import access, charts
 from rules.common.admin import ReadOnlyAdmin, ReasonForm, attempt, page, url_of
 from rules.common.pages import binding
@@ -49,7 +50,14 @@ class RuleAdmin(PackPages, ReadOnlyAdmin):
         ("data_class", admin.RelatedOnlyFieldListFilter),
         ("owner", admin.RelatedOnlyFieldListFilter),
     ]
-    search_fields = ["slug", "description", "data_class__code", "data_class__name", "owner__username"]
+    search_fields = [
+        "slug",
+        "description",
+        "data_class__code",
+        "data_class__name",
+        "data_class__chinese_name",
+        "owner__username",
+    ]
     list_per_page = 50
     actions = ["assign"]
 
@@ -60,6 +68,15 @@ class RuleAdmin(PackPages, ReadOnlyAdmin):
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[rule_list.RuleChangeList]:
         return rule_list.RuleChangeList
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> Any:
+        """A built-in rule is also found by its description as the reader sees it."""
+        found, may_repeat = super().get_search_results(request, queryset, search_term)
+        term = search_term.strip()
+        slugs = [
+            rule.id for rule in builtin_rules() if term and term in wording.description(rule.description)
+        ]
+        return found | queryset.filter(slug__in=slugs), may_repeat
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(access.ADD)

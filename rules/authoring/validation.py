@@ -34,8 +34,10 @@ def problems(content: Content, guard: Guard, trusted: Collection[str]) -> list[P
     """`trusted` samples were checked when they were stored, or come from the package."""
     if found := list(_in_fields(content)):
         return found
-    if any(guard.secrets_in(content.rule.terms)):  # The change log sees only a short list's terms.
-        return [("terms", str(CredentialTyped()))]
+    # The change log's own check sees neither the ID nor a long list's terms.
+    for field, typed in ("id", [content.rule.id]), ("terms", content.rule.terms):
+        if any(guard.secrets_in(typed)):
+            return [(field, str(CredentialTyped()))]
     rule = replace(content.rule, samples=())
     try:
         own = Ruleset([rule])

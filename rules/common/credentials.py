@@ -8,6 +8,7 @@ from itertools import islice
 
 from django.db.models import F
 from django.utils.translation import gettext as _
+from msgspec.structs import replace
 
 from masking.errors import MaskingError
 from masking.matching.ruleset import Ruleset
@@ -50,7 +51,7 @@ class Guard:
         remaining = iter(dict.fromkeys(texts))
         while batch := list(islice(remaining, _TEXTS_PER_SCAN)):
             # Together they are quick to clear, but the end of one could pass for the label of the next.
-            if len(batch) == 1 or any(self._found("\n".join(batch))):
+            if len(batch) == 1 or self._found("\n".join(batch)):
                 for text in batch:
                     yield from self._found(text)
 
@@ -60,12 +61,12 @@ class Guard:
         )
         return (secret for secret in self.secrets_in(spellings) if not _PATTERN_SYNTAX.search(secret))
 
-    def _found(self, text: str) -> Iterator[str]:
+    def _found(self, text: str) -> list[str]:
         try:
             found = [finding for ruleset in self._rulesets for finding in ruleset.find_credentials(text)]
-        except MaskingError:
-            raise Refused(_("This text can't be checked for credentials. Shorten it.")) from None
-        return (text[finding.start : finding.end] for finding in found)
+        except MaskingError:  # What can't be checked counts as a credential.
+            return [text]
+        return [text[finding.start : finding.end] for finding in found]
 
 
 def holds_credential(text: str) -> bool:
@@ -74,7 +75,9 @@ def holds_credential(text: str) -> bool:
 
 @cache
 def _of_package() -> Ruleset:
-    return Ruleset([_OWN_KEY, *(rule for rule in builtin_rules() if rule.data_class == CREDENTIAL)])
+    # As a release holds them, so that the engine can share what it has compiled.
+    bare = (replace(rule, owner="", samples=()) for rule in builtin_rules() if rule.data_class == CREDENTIAL)
+    return Ruleset([_OWN_KEY, *bare])
 
 
 @lru_cache(maxsize=1)

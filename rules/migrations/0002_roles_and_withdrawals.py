@@ -1,3 +1,5 @@
+from typing import Any
+
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
@@ -24,14 +26,14 @@ GRANTED = {
 }
 
 
-def adopt_groups(apps, schema_editor):
+def adopt_groups(apps: Any, schema_editor: Any) -> None:
     """A permission that was taken from a group before the upgrade must not come back with it."""
     for group in apps.get_model("auth.Group").objects.filter(name__in=GRANTED):
         granted = " ".join(GRANTED[group.name]).split()
         apps.get_model("rules.Role").objects.create(name=group.name, group=group, granted=granted)
 
 
-def mark_withdrawals(apps, schema_editor):
+def mark_withdrawals(apps: Any, schema_editor: Any) -> None:
     lines = apps.get_model("rules.Change").objects.filter(kind="rules.ruleversion", action="withdrawn")
     keys = [int(key) for key in lines.values_list("object_id", flat=True)]
     apps.get_model("rules.RuleVersion").objects.filter(pk__in=keys, state="rejected").update(

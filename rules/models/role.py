@@ -15,11 +15,11 @@ class Role(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    @classmethod
-    def offer(cls, name: str, app_label: str, codenames: list[str]) -> None:
+    @staticmethod
+    def offer(name: str, app_label: str, codenames: list[str]) -> None:
         """Grants those of the permissions that the role has never been given."""
-        role = cls.objects.filter(name=name).first()
-        role = role or cls(name=name, group=Group.objects.get_or_create(name=name)[0])
+        stored = Role.objects.filter(name=name).first()
+        role = stored or Role(name=name, group=Group.objects.get_or_create(name=name)[0])
         if new := [codename for codename in codenames if f"{app_label}.{codename}" not in role.granted]:
             found = Permission.objects.filter(content_type__app_label=app_label, codename__in=new)
             role.granted += [f"{app_label}.{permission.codename}" for permission in found]

@@ -43,7 +43,7 @@ def class_name(context: template.Context, code: str) -> str:
     page = context.dicts[0]
     if "class names" not in page:
         page["class names"] = DataClass.names()
-    return page["class names"].get(code, code)  # type: ignore[no-any-return, attr-defined]
+    return page["class names"].get(code, code)  # type: ignore[no-any-return]
 
 
 @register.simple_tag(takes_context=True)

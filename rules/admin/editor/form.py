@@ -94,7 +94,8 @@ class DraftForm(forms.Form):
     )
     exceptions = LinesField(
         help_text=_(
-            "Values to leave alone, such as your own brands. One on each line, each read as a pattern."
+            "Values that this rule leaves alone, one on each line, each read as a pattern. Your own "
+            "hotline or brand belongs in the public details."
         )
     )
     boundary = forms.ChoiceField(help_text=_("Keeps the rule from cutting into a longer number or word."))

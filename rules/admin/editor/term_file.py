@@ -37,7 +37,6 @@ class TermFileForm(forms.Form):
         label=_("Heading row"),
         required=False,
         coerce=int,
-        empty_value=0,
         help_text=_("The terms start below it."),
     )
     columns = forms.TypedMultipleChoiceField(required=False, coerce=int)
@@ -103,7 +102,7 @@ class TermFileForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
-        below = self.rows[data.get("heading_row", 0) :]
+        below = self.rows[data.get("heading_row") or 0 :]
         cells = (row[column] for row in below for column in data.get("columns", ()) if column < len(row))
         words = (" ".join(cell.split()) for cell in cells if _HAS_A_LETTER_OR_DIGIT.search(cell))
         data["terms"] = tuple(dict.fromkeys(words))
@@ -116,7 +115,7 @@ class TermFileForm(forms.Form):
         return data
 
     def preview(self) -> dict[str, Any]:
-        heading, columns = self.cleaned_data.get("heading_row", 0), self.cleaned_data.get("columns", ())
+        heading, columns = self.cleaned_data.get("heading_row") or 0, self.cleaned_data.get("columns", ())
         every = range(max(map(len, self.rows), default=0))
         return {
             "columns": [(column, column + 1, column in columns) for column in every],

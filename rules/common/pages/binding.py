@@ -22,7 +22,7 @@ def bind(form: forms.Form, shown: object) -> None:
         return
     is_stale = form.data.get(FIELD) != digest
     form.data = form.data.copy()  # type: ignore[attr-defined]
-    form.data[FIELD] = digest  # type: ignore[index]
+    form.data[FIELD] = digest
     form.full_clean()
     del form.cleaned_data[FIELD]
     if is_stale:

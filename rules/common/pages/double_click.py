@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from typing import cast
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -22,8 +23,8 @@ def once(request: HttpRequest, view: Callable[[], HttpResponse]) -> HttpResponse
     if "csrfmiddlewaretoken" not in request.POST or "repeatable" in request.POST:
         return view()
     digest = _digest(request)
-    row = LastSubmission.objects.filter(user_id=request.user.pk)
-    LastSubmission.objects.get_or_create(user_id=request.user.pk)
+    last, _created = LastSubmission.objects.get_or_create(user_id=cast(int, request.user.pk))
+    row = LastSubmission.objects.filter(pk=last.pk)
     while not row.exclude(digest=digest, time__gt=timezone.now() - WINDOW).update(
         digest=digest, time=timezone.now(), led_to=""
     ):

@@ -15,7 +15,8 @@ from masking.errors import ScanError
 from masking.evaluate import MAX_LINE_BYTES, Counts, LabelError, Labelled, Mistake, Scorer, read_labelled
 from masking.matching.ruleset import Ruleset
 from masking.packs.loader import builtin_rules
-from rules.releases.live import ReleaseError, refresh
+from rules.common.errors import ReleaseError
+from rules.releases.live import refresh
 
 _PROGRESS_SECONDS = 1.0
 

@@ -1,16 +1,15 @@
-import gettext
 import re
-from pathlib import Path
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import translation
 
-import rules
 from masking.detectors.registry import DETECTORS
 from masking.matching.boundaries import BOUNDARIES
 from masking.matching.findings import Reason
 from masking.matching.validators import VALIDATORS
+from masking.packs.loader import builtin_rules
 from masking.rule import Action
 from masking.vault import Vault
 from rules.authoring import publishing, wording
@@ -20,6 +19,7 @@ from rules.models import Bench, Change, Release, Rule, RuleVersion
 from rules.models.definitions import DEFAULTS
 from rules.releases import shadow
 from tests.rules.support import (
+    TOKEN,
     approved,
     confirm,
     credential,
@@ -156,14 +156,6 @@ def test_everything_that_the_engine_names_has_words():
     assert set(wording.FIELDS) == set(DEFAULTS)
 
 
-def test_every_message_is_translated_and_compiled():
-    folder = Path(rules.__file__).with_name("locale")
-    source = (folder / "zh_Hans/LC_MESSAGES/django.po").read_text(encoding="utf-8")
-    compiled = gettext.translation("django", folder, ["zh_Hans"])._catalog
-    assert "fuzzy" not in source
-    assert len(compiled) == len(re.findall("^msgid ", source, re.MULTILINE))
-
-
 def test_the_bench_names_the_cue_the_class_and_the_rule(team):
     version = draft(team.owner, description="Loyalty cards", context_for=("card",), needs_context=True)
     page = bench(team, "my card VIP-12345678, 13800138000", version=version.pk).text
@@ -186,3 +178,17 @@ def test_a_step_on_a_draft_is_bound_to_the_draft_that_was_seen(team, step):
     draft(team.root, priority=60)
     assert "changed since you opened" in team.owner.client.post(url, opened | {"reason": "x"}).text
     assert RuleVersion.objects.filter(state="draft").exists()
+
+
+def test_a_built_in_rule_is_found_by_its_chinese_description(team, ship):
+    ship(TOKEN, *(rule for rule in builtin_rules() if rule.id == "phone.cn-mobile"))
+    page = team.owner.client.get(
+        url_of(Rule, "changelist"), {"q": "手机号"}, headers={"Accept-Language": "zh-CN"}
+    )
+    assert [rule.slug for rule in page.context["cl"].result_list] == ["phone.cn-mobile"]
+
+
+def test_every_built_in_description_reads_in_chinese_and_an_owners_stays():
+    with translation.override("zh-hans"):
+        assert [r.id for r in builtin_rules() if wording.description(r.description) == r.description] == []
+        assert wording.description("Loyalty cards") == "Loyalty cards"

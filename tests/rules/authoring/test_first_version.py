@@ -1,17 +1,21 @@
 """What version 0.1.0 wrote. Never regenerate pack_format_1.toml: it is that version's `export_rules`."""
 
+from importlib import import_module
 from pathlib import Path
 
 import pytest
+from django.apps import apps
+from django.core.management.sql import emit_post_migrate_signal
 
 from masking.packs.loader import builtin_rules, parse_pack
 from masking.rule import Action
-from rules.authoring import builtin, packs, publishing
+from rules.authoring import approval, builtin, packs, publishing
+from rules.common import roles
 from rules.inventory.models import DataClass
-from rules.models import Release, Rule
+from rules.models import Release, Role, Rule, RuleVersion
 from rules.models.definitions import definition_of
 from rules.releases import live
-from tests.rules.support import found, served
+from tests.rules.support import found, lettered, served, submitted
 
 EXPORT = Path(__file__).with_name("pack_format_1.toml").read_text(encoding="utf-8")
 FIRST_RULES = parse_pack(EXPORT)
@@ -47,3 +51,24 @@ def test_its_export_imports_whole_into_a_new_installation():
         version = drafts.get(rule.id) or Rule.objects.get(slug=rule.id).live
         assert version.definition == definition_of(rule)
         assert {sample.text for sample in version.samples.all()} == set(rule.samples)
+
+
+def test_the_migration_keeps_removed_permissions_away_and_tells_withdrawals_apart(team):
+    migration = import_module("rules.migrations.0002_roles_and_withdrawals")
+    withdrawn, rejected = submitted(team.owner), submitted(team.owner, **lettered("A"))
+    approval.reject(team.owner, withdrawn, "too early")
+    approval.reject(team.approver, rejected, "no")
+    RuleVersion.objects.filter(pk=withdrawn.pk).update(state="rejected")
+    roles.group_of(roles.APPROVER).permissions.clear()
+    Role.objects.all().delete()
+
+    migration.adopt_groups(apps, None)
+    migration.mark_withdrawals(apps, None)
+    emit_post_migrate_signal(verbosity=0, interactive=False, db="default")
+    granted = set(roles.group_of(roles.APPROVER).permissions.values_list("codename", flat=True))
+    assert "view_rollback" in granted
+    assert not granted & {"publish_release", "approve_reveal", "view_rule", "decide_proposal"}
+    assert [RuleVersion.objects.get(pk=v.pk).state for v in (withdrawn, rejected)] == [
+        "withdrawn",
+        "rejected",
+    ]

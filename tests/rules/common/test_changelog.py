@@ -63,6 +63,11 @@ def test_the_form_points_to_the_field_and_saves_nothing(team, field):
     assert not Rule.objects.filter(slug="member").exists()
 
 
+def test_a_rules_id_is_no_place_for_a_key_either(team):
+    page = team.owner.client.post(url_of(Rule, "add"), FORM | {"id": f"piigw_{secrets.token_hex(24)}"})
+    assert "This holds a credential" in page.context["form"].errors["id"][0]
+
+
 def test_an_imports_reason_is_guarded(team, tmp_path):
     (tmp_path / "pack.toml").write_text(dump_pack([RuleSpec(**MEMBER)]))
     with pytest.raises(CommandError, match="holds a credential"):
