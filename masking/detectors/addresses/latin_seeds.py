@@ -13,16 +13,21 @@ from masking.detectors.addresses.us_states import STATE_NAMES
 LEAD, LONGEST = 90, 240  # How far an address may reach before and after a seed.
 CUE_ROOM = 9
 STREET_REACH = 28  # Only a street's ending looks this far back, and a house number in words will do for it.
-SPELLED_NUMBER = re.compile(
-    f"(?:{'|'.join(w.title() for w, tag in WORDS.items() if tag == 'SPELLED_NUMBER')}) [A-Z]"
-)
+_SPELLED_NUMBERS = [word.title() for word, tag in WORDS.items() if tag == "SPELLED_NUMBER"]
+SPELLED_NUMBER = re.compile(f"(?:{'|'.join(_SPELLED_NUMBERS)}) [A-Z]")
 NUMBER_SUFFIXES = {"st", "nd", "rd", "th", "am", "pm", "gb", "tb", "kg", "ml", "cm", "mm"}
 # What no address holds: the end of a sentence or a message, Chinese, and the commonest words.
+# The pattern opens with one set of characters, which a search skips to quickly, and then looks back at it.
+_NEITHER_BLANK_NOR_DOT = "(?<![ .])"
+_FULL_STOP = r"(?<=[a-z]{5}\.|.[0-9]{4}\.)\s"  # After a word too long for an abbreviation, or a postcode.
+_AT_AFTER_NO_NUMBER = "(?<![0-9] )(?<![0-9]. )at"  # "apartment 4B at 120 Riverside Drive" is one address.
+_COMMON_WORD = (
+    f"to|{_AT_AFTER_NO_NUMBER}|is|I|[Ww]e|[Mm]y|it|for|but|from|was|you|[Pp]lease|with|that|this|not|so|has"
+    "|have|can|will|when|until|before|if|as|be|are|were|our|your|he|she|they|there"
+)
+_SHORT_WORD_AHEAD = "(?<= )(?=[a-zIWMP][a-z]{0,5}+ )"
 PROSE = re.compile(
-    r"([ .!?;\0⺀-鿿](?:(?<![ .])|(?<=[a-z]{5}\.|.[0-9]{4}\.)\s"
-    r"|(?<= )(?=[a-zIWMP][a-z]{0,5}+ )"
-    r"(?:to|(?<![0-9] )(?<![0-9]. )at|is|I|[Ww]e|[Mm]y|it|for|but|from|was|you|[Pp]lease|with|that"
-    r"|this|not|so|has|have|can|will|when|until|before|if|as|be|are|were|our|your|he|she|they|there) ))"
+    f"([ .!?;\0⺀-鿿](?:{_NEITHER_BLANK_NOR_DOT}|{_FULL_STOP}|{_SHORT_WORD_AHEAD}(?:{_COMMON_WORD}) ))"
 )
 LAST_PROSE = re.compile(f"(?s:.*){PROSE.pattern}")
 
@@ -78,6 +83,9 @@ _SEEDS = _seeds()
 SEEDS = BytesAhoCorasick(list(_SEEDS))
 REACH = list(_SEEDS.values())
 ZERO = ord("0")
+# An outline can't tell "Damrak 70, 1012 Amsterdam" from the "555-0174,anna" of a table. The sign can.
+OPENS_WITH_TWO_NUMBERS = [seed.startswith(b"0 00") for seed in _SEEDS]
+INSIDE_A_NUMBER = "-.:/"
 
 
 def stretches(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -85,7 +93,7 @@ def stretches(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     view = b" " + outline(text[start:end]) + b" "
     covered = 0
     for seed, first, last in SEEDS.find_matches_as_indexes(view, overlapping=True):
-        if first < covered:
+        if first < covered or (OPENS_WITH_TWO_NUMBERS[seed] and text[start + first] in INSIDE_A_NUMBER):
             continue
         before, after = REACH[seed]
         digit = view.rfind(ZERO, first - before if first - before > covered else covered, last + after)

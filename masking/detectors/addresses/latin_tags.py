@@ -101,6 +101,8 @@ def _by_form(token: str) -> str:
         return known
     lower = token.lower()
     if not token.isalpha():
+        if lower in PHRASES:
+            return LATIN.tags(PHRASES[lower])
         if token.isdecimal() and len(token) in _BY_DIGITS:
             return _BY_DIGITS[len(token)]
         if number := _NUMBER.fullmatch(lower):

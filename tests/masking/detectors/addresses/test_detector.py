@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from masking.detectors.addresses import find_addresses
 from masking.detectors.addresses.detector import BLOCK
+from masking.detectors.addresses.latin_seeds import stretches
 from masking.matching.ruleset import Ruleset
 from masking.packs.loader import builtin_rules
 
@@ -113,3 +114,8 @@ def test_an_exception_spares_the_shops_own_address():
     ruleset = Ruleset([msgspec.structs.replace(rule, exceptions=(".*文三路88号.*",))])
     text = f"从{CHINESE}寄到武林路１号"
     assert [text[finding.start : finding.end] for finding in ruleset.find(text)] == ["武林路１号"]
+
+
+def test_the_rows_of_a_table_of_phone_numbers_are_not_even_tagged():
+    rows = "A-20260319-868,Emma Baker,(617) 555-0174,zhao700@example.com,3202.47\n" * 20
+    assert list(stretches(rows, 0, len(rows))) == []

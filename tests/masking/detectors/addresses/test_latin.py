@@ -163,7 +163,7 @@ ADDRESSES = [
     "Meet at <<One North Fulton Ave>> tomorrow",
     "The shop on <<730 East El Camino Real>> was closed",
     "my postcode is <<SN3 4QT>>",
-    "The zip code is <<94110>>, not what you have",
+    "The ZIP code is <<94110>>, not what you have",
     "<<Post Office Box 1197>> is ours, and so is <<P O Box 88>>",
     "<<871 Old Peachtree Road, N.W. Norcross, GA 30043>> is the site",
     "Ann Lee\n<<29076 Little Big Horn Drive\nEvergreen, CO 80439>>\nThanks",
