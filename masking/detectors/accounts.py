@@ -13,28 +13,29 @@ _NOBODY = word_set("""
     admin administrator admins agent airflow all android anon anonymous ansible apache api app apps billing
     bin bot build builder centos channel circleci client contact customer customers daemon data debian default
     demo deploy dev display docker docs ec2 elastic everyone example ftp git gitlab guest hadoop help here
-    index info jenkins jovyan linuxbrew local localhost login me my myname mysql name nginx nobody node oracle
-    owner pi postgres profile public redis root runner runneradmin sa sales service settings shared site some
-    someone someuser spark sshd staff string support sys system team test tester testing travis ubuntu uid
-    unknown user username users vagrant vscode web worker www you your yourname
+    index info jenkins jovyan linuxbrew local localhost login me my myname mysql name names nginx nobody node
+    oracle owner pi postgres profile public redis root runner runneradmin sa sales service settings shared
+    site some someone someuser spark sshd staff string support sys system team test tester testing travis
+    ubuntu uid unknown user username users vagrant vscode web worker www you your yourname
 """)
 # What follows @ in source code and its comments.
 _CODE_WORDS = word_set("""
-    abc api app apply async author autoreleasepool autowired bean before brief cache catch charset class code
-    component configuration contextlib copyright data dataclass dataclasses date deprecated description echo
-    else end endif entity example exception extend extends file final font-face foreach functools generated if
-    ignore implementation implements import include inheritdoc inject input interface internal keyframes
-    latest layer license link literal media memberof mixin module next note nullable objc optional output
-    overload override package page param patch private protected protocol public pytest readonly ref register
-    required resource return returns rpath see selector service since summary supports synthesize tailwind
-    template test throws todo transactional try ts-ignore ts-nocheck type typedef types typing use value var
-    version wraps
+    abc api app apply async author autoreleasepool autowired bean before brief builder cache catch charset
+    class code component configuration contextlib copyright data dataclass dataclasses date deprecated
+    description echo else end endcond endif entity example exception extend extends file final font-face
+    foreach function functools generated if ignore implementation implements import include inheritdoc inject
+    input interface internal keyframes latest layer license link literal media memberof mixin module next note
+    nullable objc optional output overload override package page param patch private protected protocol public
+    pytest quotation readonly ref register required resource return returns rpath see selector service since
+    slf4j summary supports synthesize tailwind template test throws todo tostring transactional transient try
+    ts-ignore ts-nocheck type typedef types typing use valid value var version wraps
 """)
 # Names with a number in them: products, standards, errors and promotions.
 _NUMBERED_THING = re.compile(
     r"(?:iphone|ipad|ios|android|win|windows|python|java|php|utf|sha|md|base|int|uint|float|ipv|http|oauth|mp|ps"
     r"|xbox|office|error|err|code|step|line|page|item|order|case|ticket|room|level|test|user|node|host|server"
     r"|save|off|sale|promo|welcome|covid|top|web|arm|amd|win|eth|sd[a-d]|wlan|tty|pts|ssh|log4j|v|x)[_-]?\d[\d._]*[a-z]{0,6}"
+    r"|lib[a-z]+\d|(?-i:[A-Z]{2,})-\d.*|.*(?:md5|sha\d+|utf8)"
     r"|(?:cus|acct?|usr|uid|ord|inv|sub|txn|req|org|mem|cust|pi|ch|id|u|c)[_-].*|[\da-f-]{12,}",
     re.IGNORECASE,
 )
@@ -43,20 +44,22 @@ _DOTTED_CODE = re.compile(
 )
 
 _MENTION = re.compile(r"(?P<before>[^@]*)@(?P<handle>[\w.-]*\w)(?P<after>.*)", re.DOTALL | re.ASCII)
-_CODE_BEFORE = re.compile(r"(?:[`$%{\\=]\s?|&& |\|\| |<< |// |\s\* |\( )$")
+_CODE_BEFORE = re.compile(r"(?:[`$%{\\=]\s?|&& |\|\| |<< |// |\s\* )$")
 _CODE_AFTER = re.compile(
     r"[(\[{`@\\]|/[\w*{/]|\s?(?:[-+*/|]{0,2}=|->|<<|\{\s*\n)|::|[\"'] ?(?::|=>)|\)?;\s*\n"
 )
 _DECLARATION_FOLLOWS = re.compile(
     r"(?:  #.*)?\s*\n\s*(?:async|def|class|export|void|fun|func|va[lr]) "
     r"|\s+(?:public|private|protected|static|final) \w+(?: \w+[ ;(]|[ <]?\w*$)"
-    r"|  # | (?:String|int|long|boolean) \w|\s*\n\s*@\w+[.(]"
+    r"|  # | (?:String|int|long|boolean) \w+ ?[;,)=]|\s*\n\s*@\w+[.(]"
+    r"|\s*\n\s*@[A-Z]\w+\s*\n| [A-Z][a-z]+[A-Z]\w*(?:<.*>)? [a-z]\w* ?(?:[;,)=]|$)"
 )
 _DECORATOR = re.compile(
-    r"[\w.]*(?:property|method|manager|decorator|_required|_exempt|\.setter|\.overload|\.register\w*|Mapping|Controller|Listener)"
+    r"[\w.]*(?:property|method|manager|decorator|_required|_exempt|\.setter|\.overload|\.register\w*"
+    r"|Mapping|Controller|Listener|Body|Param|Variable|Constructor|[GS]etter|Advice|Handler|Properties|Application)"
 )
 _TIME_OR_AMOUNT = re.compile(
-    r"\d[\d.,:-]*(?:[ap]m?|ish|[kmg]?hz|[kx]|st|nd|rd|th|v|ea|fps|rpm|mph|pc)?|v\d[\w.-]*|(?:0x[\da-f]+|[\da-f]{7,})",
+    r"\d[\d.,:-]*(?:[ap]m?|ish|[kmg]?hz|[kx]|st|nd|rd|th|v|ea|fps|rpm|mph|pc)?|v\d[\d.x]*(?:-\w+)?|0x[\da-f]+|[\da-f]{12,}",
     re.IGNORECASE,
 )
 

@@ -51,8 +51,9 @@ _HARMLESS_NAME = re.compile(
 )
 # Sites of public pages, and the link shorteners that campaigns and manuals use.
 _PUBLIC_SITE = re.compile(
-    r"(?:[\w-]+\.)*(?:mp\.weixin\.qq|youtube|youtu|spotify|bilibili|github|githubusercontent|gitlab|instagram|imgur"
-    r"|wikipedia|medium|pastebin|bit|tinyurl|aka|goo|amzn|t|ow|buff|lnkd|b23|forms|shields|discord)\.[a-z]+/"
+    r"(?:[\w-]+\.)*(?:mp\.weixin\.qq|youtube|youtu|spotify|bilibili|github|githubusercontent|gitlab"
+    r"|instagram|imgur|wikipedia|medium|pastebin|bit|tinyurl|aka|goo|amzn|t|ow|buff|lnkd|b23"
+    r"|forms|shields|discord)\.[a-z]+/"
 )
 _API = re.compile(
     r"^(?:[\w.-]*[.-])?(?:rest|open|qy|o)?api\d?[.-]|googleapis\.|/(?:api|rest|v\d|cgi-bin|graphql|webhooks?)\b"
@@ -60,14 +61,15 @@ _API = re.compile(
 _API_KEY_NAME = re.compile(r".*(?:token|key|secret|auth)")
 _PICTURE_OR_ASSET = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|ico|css|js|woff2?|whl|gz|tgz|zip)$")
 _FILE_NAME = re.compile(r"\.[a-z][a-z\d]{1,4}$")
-_ANCHOR = re.compile(r"#[\w.-]*$")
+_ANCHOR = re.compile(r"(?<=[a-z])#[\w.-]*$")  # A place on a page.
 _RUN = re.compile(r"[A-Za-z\d]{10,120}")
+_LONG_AND_HEXADECIMAL = re.compile(r"[\da-f]{24,}")
 _JWT = re.compile(r"eyJ[\w-]{12,}\.")
 _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
 _PARAMETER = re.compile(r"(?<![^?&#;=/])([^?&#;=/]+)=([^?&#;]*)")
 _SEGMENT_BREAK = re.compile(r"[/?#]")
 _MORE_THAN_WORDS = re.compile(r"[\dA-Z@]|[a-z]{16}")
-_PIECE_BREAK = re.compile(r"[^\w+=-]+")
+_PIECE_BREAK = re.compile(r"[^\w+=-]+|_{3,}")  # The view shows escaped Chinese as underscores.
 _HOLDER = re.compile(r"\d{5}|.@.")
 
 
@@ -87,10 +89,14 @@ class _Link:
     def _host_and_segments(self) -> list[str]:
         return _SEGMENT_BREAK.split(_PARAMETER.sub("", _ANCHOR.sub("", self._address)))
 
+    @property
+    def segments(self) -> list[str]:
+        return self._host_and_segments[1:]
+
     @cached_property
     def values(self) -> list[str]:
         """The segments and parameters that are long enough to hold a secret."""
-        values = [*self._host_and_segments[1:], *(value for _, value in self.parameters)]
+        values = [*self.segments, *(value for _, value in self.parameters)]
         return [value for value in values if len(value) >= 5]
 
     @cached_property
@@ -116,11 +122,13 @@ def _is_opaque(value: str, shortest: int) -> bool:
 
 
 def _is_random(piece: str) -> bool:
-    if is_placeholder(piece):
-        return False
+    if _LONG_AND_HEXADECIMAL.fullmatch(piece):
+        return len(set(piece)) > 4
     if len(piece) >= 20 and piece.isalnum() and not piece.isalpha() and changes_case_often(piece):
         return True  # Now and then, chance spells words.
-    return not reads_as_name(piece) and (len(piece) >= 24 or piece != piece.upper())
+    return (len(piece) >= 24 or piece != piece.upper()) and not (
+        reads_as_name(piece) or is_placeholder(piece)
+    )
 
 
 def _is_unguessable(value: str) -> bool:
@@ -141,16 +149,21 @@ def _is_unguessable(value: str) -> bool:
 
 def _holds_secret_parameter(link: _Link) -> bool:
     for name, value in link.parameters:
-        if _SIGNATURE_NAME.fullmatch(name) and len(value) >= 8 and not is_placeholder(value[:_LONGEST_VALUE]):
+        head = value[:_LONGEST_VALUE]
+        if _SIGNATURE_NAME.fullmatch(name) and len(head) >= 8 and not is_placeholder(head):
             return True
-        if _SECRET_NAME.fullmatch(name) and (_is_opaque(value, 8) or _is_capital_token(name, value)):
+        if _SECRET_NAME.fullmatch(name) and (_is_plain_token(name, head) or _is_opaque(head, 8)):
             return True
     return False
 
 
-def _is_capital_token(name: str, value: str) -> bool:
-    """`code=SUMMER2026` is a promotion, but nothing else is called a token."""
-    return name.endswith("token") and len(value) >= 6 and value.isalnum() and not value.isalpha()
+def _is_plain_token(name: str, value: str) -> bool:
+    """`code=SUMMER2026` is a promotion, but what is called a token or a key may be all capitals or digits."""
+    shortest = 6 if name.endswith("token") else 12
+    is_drawn = value.isalnum() and (len(value) >= 12 or not value.isalpha())
+    return (
+        name.endswith(("token", "key")) and len(value) >= shortest and is_drawn and not is_placeholder(value)
+    )
 
 
 def _holds_a_credential(link: _Link) -> bool:
@@ -196,8 +209,12 @@ def _has_private_address(link: _Link, url: str) -> bool:
         return any(_is_opaque(value, 6) or _HOLDER.search(value) for value in values)
     if not link.words.isdisjoint(_IS_PERSONAL):
         return any(_is_opaque(value, 24 if is_public else 11) for value in values)
-    if is_public or "utm_" in url or _PICTURE_OR_ASSET.search(link.place):
+    if _PICTURE_OR_ASSET.search(link.place):
         return False
+    if is_public or "utm_" in url:
+        return any(
+            len(part) >= 32 and changes_case_often(part) and _is_opaque(part, 32) for part in link.segments
+        )
     return any(map(_is_unguessable, values))
 
 

@@ -23,6 +23,7 @@ _ISSUED = re.compile(
     rb"|35\d{14}|(?:1800|2131)\d{11}"  # JCB
     rb"|(?:6\d|5[06-8]|81|9[45789])\d{14,17}"  # UnionPay, Discover, Maestro, national schemes
 )
+_YEAR_LONG_AGO = re.compile(r"(?<!\d)(?:19[2-9]|200)\d(?!\d)")
 _NEW_ENERGY = "ABCDEFGHJK"
 _VERSION = re.compile(r"(?!10\.)1?\d\.1?\d\.[12]?\d\.\d+|\d+\.0\.0\.0|(?!10\.)\d\d?\.\d\d?\.0\.0")
 
@@ -51,6 +52,11 @@ def bank_account(value: str) -> bool:
 def has_five_digits(value: str) -> bool:
     """Fewer make a word with a number in it, such as a model or a class of licence."""
     return len(_digits(value)) >= 5
+
+
+def is_long_ago(value: str) -> bool:
+    """Whether a date names a year from 1920 to 2009."""
+    return bool(_YEAR_LONG_AGO.search(value))
 
 
 def resident_id(value: str) -> bool:
@@ -105,6 +111,7 @@ _OF_WHOLE_MATCHES: dict[str, Callable[[str], bool]] = {
     "handle": accounts.is_handle,
     "folder_owner": accounts.is_folder_owner,
     "bank_account": bank_account,
+    "long_ago": is_long_ago,
     **CREDENTIAL_VALIDATORS,
 }
 # These turn a match down as a whole. For the others, the engine goes on to try the match's shorter pieces.

@@ -2,12 +2,16 @@
 
     python -m tests.benchmarks.identifiers labelled {first,second} [--show]
     python -m tests.benchmarks.identifiers pastes FOLDER GLOB [--show CLASS ...]
+    python -m tests.benchmarks.identifiers recall {handles,births,births-zh} FILE ... [--show]
 
 `labelled` scores one half of tests/data/unseen. `pastes` cuts other people's files into pieces of 1 KB, and
-counts those in which each class is found. docs/detection.md names the files.
+counts those in which each class is found. `recall` labels values in public text by a simple pattern, and
+counts those that are hidden. docs/detection.md names the files.
 """
 
 import argparse
+import json
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -19,6 +23,12 @@ from tests.data.unseen import load
 
 PASTE_BYTES = 1024
 PASTES_PER_FILE = 100  # So that a few huge files don't decide the result.
+# The group of each pattern is the value: an @handle, or the year in which a sentence says somebody was born.
+LABELS = {
+    "handles": r"(?<!\w)@(\w{2,})",
+    "births": r"\b[Bb]orn\b[^.;)]{0,50}?\b((?:1[89]|20)\d\d)\b",
+    "births-zh": r"(\d{4})年[\d月日]*(?:出生|生[于於，])|生[于於](\d{4})年",
+}
 RULES = [rule for rule in builtin_rules() if rule.pattern]
 CLASSES = sorted({rule.data_class for rule in RULES})
 
@@ -100,6 +110,35 @@ def pastes(options):
         print(f"{data_class:16}{share(found[data_class], total)}")
 
 
+def passages(path):
+    """The lines of a file, the strings of a JSON file, or the sentences of a CoNLL file."""
+    text = path.read_text(encoding="utf-8")
+    if path.suffix == ".json":
+        values = []
+        json.loads(text, object_hook=lambda fields: values.extend(fields.values()))
+        return [value for value in values if isinstance(value, str)]
+    if path.suffix == ".conll":
+        text = re.sub(
+            r"(?m)^@\tB-\w+\n", "@", text
+        )  # The Broad Twitter Corpus splits a handle from its sign.
+        blocks = re.split(r"\n\s*\n", text)
+        return [" ".join(line.split("\t")[0] for line in block.splitlines()) for block in blocks]
+    return text.splitlines()
+
+
+def recall(options):
+    ruleset, hidden, total = Ruleset(RULES), 0, 0
+    for text in {passage for path in options.files for passage in passages(path)}:
+        labels = [match.span(match.lastindex) for match in re.finditer(LABELS[options.kind], text)]
+        findings = ruleset.find(text) if labels else []
+        for start, end in labels:
+            is_hidden = any(finding.start <= start and end <= finding.end for finding in findings)
+            hidden, total = hidden + is_hidden, total + 1
+            if options.show and not is_hidden:
+                show("missed", text, start, end)
+    print(f"{options.kind:16}{share(hidden, total)}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     commands = parser.add_subparsers(required=True)
@@ -114,6 +153,11 @@ def main():
         "--show", nargs="+", default=[], choices=CLASSES, help="print what these classes find"
     )
     command.set_defaults(run=pastes)
+    command = commands.add_parser("recall")
+    command.add_argument("kind", choices=LABELS)
+    command.add_argument("files", nargs="+", type=Path)
+    command.add_argument("--show", action="store_true", help="print each miss")
+    command.set_defaults(run=recall)
     options = parser.parse_args()
     options.run(options)
 

@@ -12,7 +12,7 @@ _PLACEHOLDER = re.compile(
     | (?:.*[\W_])? (?:your|insert|replace|enter) [a-z_ -]* (?:key|token|secret|pass|pwd|here)
     | (?:change|replace|fill) [_-]? (?:me|it|this|in) (?:$|[\W_]|(?-i:[A-Z][a-z]{3}))
     | (?:some|my|your|the) (?:pwd|pass(?:word)?|secret|token|key)$
-    | [a-z]+(?:_[a-z]+)*_$ | [A-Z_]*<[A-Z_]+>[A-Z_]*$
+    | [a-z]+(?:_[a-z]+)+_$ | [A-Z_]*<[A-Z_]+>[A-Z_]*$
     | <[\w ./-]*>$ | [<\[(] (?:[^\W\d]|[ -])* [>\])]?$
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -40,12 +40,21 @@ _REFERENCE = re.compile(
     re.VERBOSE,
 )
 
+# Unlike a reference, these count even where their letters look random.
 _PLAINLY_CODE = re.compile(
     r"""
-      (?:[a-z][A-Za-z]+:)+[a-z]+[A-Z][a-z]+:?\]?$     # A selector of Objective-C.
-    | [a-z]+(?:[.-][a-z]+){2,}=$                      # The name of the next setting.
-    | !\[[^\]]*\]\( | \w+,\w+\[type=                  # A picture in Markdown, or a selector of CSS.
-    | /(?:tmp|var|usr|etc|opt|home|Users|Library)/
+    # A path, or a picture or the rest of a link in Markdown.
+      /(?:tmp|var|usr|etc|opt|home|Users|Library)/ | ~/[.a-z] | [\w*./-]*/[\w-]*\.[a-z]{1,5}$
+    | !\[[^\]]*\]\( | .?\]\(https?:
+    # The next option, or the name of the next setting.
+    | --[a-z]+(?:-[a-z]+)*$ | [a-z]+(?:[.-][a-z]+){2,}=$
+    # A constant, a type of C, or an attribute of an attribute.
+    | [A-Z]{2,12}(?:_[A-Z\d]{2,12}){2,}$ | [a-z\d_]+_t[*&]$ | (?:[A-Za-z]{1,12}\.){2,}[A-Za-z]{2,12}$
+    # A call, a decorator, a tuple or an item.
+    | (?:[a-z]{4}[A-Za-z]*\.)+[a-z]{3}[A-Za-z]*\(\w*\) | [a-z_.]*b(?:ase)?(?:16|32|64)_?(?:en|de)code
+    | @[a-z_.]{4,}\( | \(['"] | [a-z_]+\[\d\][})\]]*$
+    # A selector of Objective-C or of CSS, or a character class.
+    | (?:[a-z][A-Za-z]+:)+[a-z]+[A-Z][a-z]+:?\]?$ | \w+,\w+\[type= | .*(?:a-z.*0-9|0-9.*a-z)
     """,
     re.VERBOSE,
 )
@@ -57,7 +66,7 @@ _OTHER_VALUE = re.compile(
     r"""
     # A link, an e-mail address or a file.
       https?:// | www\. | [\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}$
-    | [\w./-]+\.(?:com|cn|net|org|io|example|html?|php|png|jpe?g|pdf|txt|pem|key|json|ya?ml|xlsx?)(?:$|/)
+    | [\w./-]+\.(?:com|cn|net|org|io|example|html?|php|png|jpe?g|pdf|txt|md|pem|key|json|ya?ml|xlsx?)(?:$|/)
     # A date, a time or a version.
     | \d{4}[-/.]\d\d?[-/.]\d\d?(?:$|T) | \d\d?[-/.]\d\d?[-/.]\d{2,4}$ | \d\d?:\d\d | v?\d+(?:\.\d{1,3})+$
     # A length, a count or an amount.
@@ -73,7 +82,7 @@ _OTHER_VALUE = re.compile(
     | sha(?:1|256|384|512)[-:][\w+/]{27}
     | (?:(?:aes|sha|rsa|hmac|pbkdf|sm|md|tls|wpa|fido)-?(?:[1-5]|128|192|256|384|512|1024|2048|4096)?(?:-|$))+
       (?:gcm|cbc|psk)?$
-    | n/a$ | [a-z]+'(?:s|t|re|ve|ll|d|m)$
+    | (?:utf-?(?:8|16|32)|latin-?1|iso-?8859-\d+|cp125\d)$ | anonymous@$ | n/a$ | [a-z]+'(?:s|t|re|ve|ll|d|m)$
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -81,7 +90,7 @@ _OTHER_VALUE = re.compile(
 
 def is_placeholder(value: str) -> bool:
     """`xxxxxx`, `<password>`, `your-key-here`, `DB_PASSWORD`."""
-    return bool(_PLACEHOLDER.match(value)) or _names_a_secret(value)
+    return bool(_PLACEHOLDER.match(value)) or _names_a_secret(value.rstrip(")]}"))
 
 
 def _is_reference(value: str) -> bool:

@@ -17,6 +17,7 @@ _OPENING_QUOTES = "\"'`「『【"
 _CLOSING_QUOTES = "\"'`」』】"
 _NEXT_FIELD = re.compile(r"[&;,](?!\w*(?:pass|pwd))[a-z_ ]{3,30}[=:].*|</\w+>.*", re.IGNORECASE)
 _WRAPPED = re.compile(r"\*\*([^*]+)\*\*|\(([^()]+)\)|([^({\[]+)[)}\]]+|<((?=.*\d{3})[A-Za-z\d]+)>")
+_BETWEEN_TWO_STRINGS = re.compile(r"""["'] ?[%+,] [(\w]""")  # The quote ends a string, and code follows.
 _WORDS = re.compile(r"[^\W\d]+(?:[-/',.(]+[^\W\d]+)*[!?*]*")
 _MOBILE = re.compile(r"\+?(?:86)?1[3-9]\d{9}|\+\d+|(?!12345)\d{10,}|\d{3,4}-\d{3,8}(?:-\d{4})?")
 _BUSINESS_ID = re.compile(
@@ -46,7 +47,7 @@ def bare(value: str) -> str:
 def is_password(value: str) -> bool:
     """In running text, where an ordinary word is just the rest of the sentence."""
     text = bare(value)
-    if len(text) < 4 or _is_lookalike(text):
+    if len(text) < 4 or _is_lookalike(text) or _BETWEEN_TWO_STRINGS.match(value):
         return False
     if " " in text or not text.isascii():
         return _is_phrase(text)

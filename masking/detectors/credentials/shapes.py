@@ -1,11 +1,13 @@
 """Does a run of characters read as words, or as chance?"""
 
 import re
-from itertools import pairwise
+import string
 
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _CONSONANT_RUN = re.compile(r"[^aeiouy]{6}|^[^aeiouy]+$", re.IGNORECASE)
 _SYLLABLES = re.compile(r"(?:[^aeiouy]{0,3}+[aeiouy]{1,3}+)++[^aeiouy]{0,3}", re.IGNORECASE)
+_CASES = bytes.maketrans(string.ascii_letters.encode(), b"a" * 26 + b"A" * 26)
+_NOT_LETTERS = bytes(byte for byte in range(256) if chr(byte) not in string.ascii_letters)
 _COMMON_LETTERS = frozenset("etaoinsrlcdpumhy")  # Nine in ten letters of English, six in ten of chance.
 
 
@@ -15,9 +17,8 @@ def split_words(name: str) -> list[str]:
 
 
 def changes_case_often(text: str) -> bool:
-    letters = [character.isupper() for character in text if character.isalpha()]
-    changes = sum(first != second for first, second in pairwise(letters))
-    return changes >= max(3, len(letters) / 5)
+    cases = text.encode().translate(_CASES, _NOT_LETTERS)
+    return cases.count(b"Aa") + cases.count(b"aA") >= max(3, len(cases) / 5)
 
 
 def is_plain_name(text: str) -> bool:
@@ -46,9 +47,9 @@ def _is_camel_case(text: str) -> bool:
     humps = _PIECE.findall(text)
     spoken = [hump for hump in humps if len(hump) > 2 and hump[-1].islower() and _SYLLABLES.fullmatch(hump)]
     length = sum(map(len, spoken))
-    if not text.isalpha() or len(humps) < 2 or len(humps) - len(spoken) > 1:
+    if len(text) < 11 or not text.isalpha() or len(humps) < 2 or len(humps) - len(spoken) > 1:
         return False
-    return length >= max(4 * len(spoken), 0.75 * len(text))
+    return length >= max(4 * len(spoken), 0.75 * len(text)) and _common_share(text) >= 0.6
 
 
 def _is_plain(part: str) -> bool:

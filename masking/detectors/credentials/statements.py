@@ -32,7 +32,7 @@ _SECRET = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 _LEFT_TO_OTHER_RULES = re.compile(
-    r"""pin(?: code)?(?: is)?[ :"]*$|[@/=][!-~]*:$|(?:passwords?|pin)\($|noqa: $|\):\s*\n {4,}$"""
+    r"""pin(?: code)?(?: is)?[ :"]*$|[@/=][!-~]*:$|(?:passwords?|pin)\($|noqa: $|\w::$|\):\s*\n {4,}$"""
 )
 _PREPOSITION = re.compile(r"\b(?:to|as|with|now|still)\W*$")
 _SETS_OR_USES = re.compile(r"\b(?:chang|set|reset|updat|tried|try|log|sign|is\b|was\b|it's)(?!.* sen[dt])")
@@ -60,8 +60,10 @@ _NOT_A_SECRET_KIND = word_set("""
     pagination partition payment prev previous primary product project pub public publishable push record
     release request routing row s3 share site sort sync trace tracking translation unique unsubscribe xsrf
 """)
-_ENDS_IN_KEY = re.compile(
-    r"\b(?:tur|mon|don|hoc|joc|whis|mic|hot|low|turn)key|public ?key ?token", re.IGNORECASE
+# Words that only end in `key`, and names of public values in assemblies and mail headers.
+_NAMES_NO_SECRET = re.compile(
+    r"\b(?:tur|mon|don|hoc|joc|whis|mic|hot|low|turn)key|public ?key ?token|smtp\.auth|sender-auth",
+    re.IGNORECASE,
 )
 
 
@@ -114,7 +116,7 @@ def mentions_strong_password(statement: str) -> bool:
 
 def states_secret(statement: str) -> bool:
     head, value = split_value(statement)
-    head, text = _ENDS_IN_KEY.sub("", head), bare(value)
+    head, text = _NAMES_NO_SECRET.sub("", head), bare(value)
     if text.startswith("//") or not is_token(text) or _ENCODED_FILE.search(head) or not _is_secret_kind(head):
         return False
     if len(text) < 16:
@@ -131,7 +133,7 @@ def assigns_token(assignment: str) -> bool:
     name, *value = re.split(r"[:=]+>?\s*", assignment[:LONGEST_KEY], maxsplit=1)
     text = bare("".join(value))
     # In `key="SmtpPassword"` the value is the name of a setting.
-    if text.endswith(("Password", "Secret")) or _ENDS_IN_KEY.search(name):
+    if text.endswith(("Password", "Secret")) or _NAMES_NO_SECRET.search(name):
         return False
     return _is_secret_kind(name) and is_token(text)
 

@@ -15,6 +15,8 @@ from tests.masking.engine import echoed, shown
         "小区门禁密码是 <<2580#>>",
         "钥匙盒密码短信里写的是 <<7730>> 。",
         "保险柜密码是<<361#762>>",
+        "Your verification code is <<482913>>",
+        "取件码 <<8-3-2041>>，柜子密码 <<558812>>",
         "door code: <<C1234X>>",
         "The combination is <<12-34-56>>",
         "The PIN on my gift card is <<4821>>",
@@ -71,7 +73,6 @@ def test_a_later_turn_may_repeat_a_code():
 @pytest.mark.parametrize(
     "template",
     [
-        "Your verification code is 482913",
         "Use promo code SAVE20 at the store",
         "初始密码为身份证后六位",
         "I bought the enamel pin 20481",

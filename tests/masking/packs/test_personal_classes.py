@@ -13,7 +13,7 @@ from tests.masking.engine import shown, unnumbered
         ("微信号{}", "lanlan_0826", "ACCOUNT"),
         ("蝦皮帳號 {} 被鎖了", "amychen0912", "ACCOUNT"),
         ("用户名 {} 想注销", "sunny_晴天", "ACCOUNT"),
-        ("Thanks @{}!", "delia_okafor", "ACCOUNT"),
+        ("Thanks {}!", "@delia_okafor", "ACCOUNT"),
         ("w/ {} & friends", "@oneduran", "ACCOUNT"),
         ("C:\\Users\\{}\\AppData", "tom.nash", "ACCOUNT"),
         ("Customer: {}, order to follow", "cminh730", "ACCOUNT"),
