@@ -38,9 +38,11 @@ def verify(user: User, typed: str) -> Device | None:
     return django_otp.verify_token(user, device.persistent_id, code) if device else None
 
 
-def begin_enrolment(user: User) -> TOTPDevice:
-    """The same unconfirmed authenticator each time, so that reloading the page keeps a scanned code good."""
-    return TOTPDevice.objects.get_or_create(user=user, confirmed=False, defaults={"name": "app"})[0]
+def begin_enrolment(user: User, begun: int | None = None) -> TOTPDevice:
+    """`begun` is the one that this session was shown. Any other secret may have been seen by someone else."""
+    unconfirmed = TOTPDevice.objects.filter(user=user, confirmed=False)
+    unconfirmed.exclude(pk=begun).delete()
+    return unconfirmed.first() or TOTPDevice.objects.create(user=user, confirmed=False, name="app")
 
 
 @transaction.atomic

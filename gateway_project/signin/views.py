@@ -23,6 +23,7 @@ from rules.common.admin import posted
 from rules.common.errors import Refused
 
 _DESTINATION = "after_single_sign_on"
+_ENROLLING = "enrolling_authenticator"
 
 
 @never_cache
@@ -68,7 +69,9 @@ def own_second_factor(request: HttpRequest) -> HttpResponse:
 
 
 def _enrol(request: HttpRequest, user: User) -> HttpResponse:
-    device, form = second_factor.begin_enrolment(user), EnrolmentForm(*posted(request))
+    device = second_factor.begin_enrolment(user, request.session.get(_ENROLLING))
+    request.session[_ENROLLING] = device.pk
+    form = EnrolmentForm(*posted(request))
     if form.is_valid():
         if not user.check_password(form.cleaned_data["password"]):
             form.add_error("password", _("That is not your password."))

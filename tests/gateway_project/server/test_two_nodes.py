@@ -48,6 +48,11 @@ def site(stand_in, tmp_path_factory):
         yield SimpleNamespace(nodes=(first, second), proxy=proxy, http=http)
 
 
+def test_nginx_passes_on_a_token_of_the_largest_size(site):
+    reply = site.http.get("/v1/models", headers={"Authorization": f"Bearer {'x' * 16 * 1024}"})
+    assert (reply.status_code, reply.json()["error"]["code"]) == (401, "invalid_api_key")
+
+
 def test_a_rolling_restart_drops_no_request(site, upstream):
     upstream.respond = answering(echo, delay=0.05)
     replies, stopping = [], threading.Event()

@@ -77,7 +77,10 @@ def test_wrong_codes_count_towards_the_lock(recovery_codes, sign_in):
 
 def test_enrolling_needs_the_password_and_ends_other_sessions(approver, sign_in):
     here, elsewhere = sign_in().client, sign_in().client
+    elsewhere.get("/admin/second-factor/")
+    seen_elsewhere = TOTPDevice.objects.get().key
     here.get("/admin/second-factor/")
+    assert TOTPDevice.objects.get().key != seen_elsewhere
     code = code_of(TOTPDevice.objects.get())
 
     assert "not your password" in here.post("/admin/second-factor/", {"code": code, "password": "x"}).text
