@@ -87,15 +87,16 @@ def _known(
 ) -> tuple[list[Candidate], list[Placement]]:
     """The known values in the view, and those that only a literal reading shows."""
     entries = [(entry.value,) for entry in known_values]
-    listed = ruleset.view(entries)
+    listed = View(entries)
     if secrets := ruleset.credentials(listed):
         _refuse(listed, unyielding(listed, secrets, ruleset.values(listed)), len(messages))
     known = _known_or_refusal(view, listed, known_values)
     if view.is_literal and listed.is_literal:
         return known, []
     # What was read as an escape or a digit may be part of a name: CORP\tom, 王五一二三….
-    literal = View(messages, literal=True)
-    return known, place(literal, _known_or_refusal(literal, View(entries, literal=True), known_values))
+    options = ruleset.reading_options._replace(literal=True)
+    literal = View(messages, options)
+    return known, place(literal, _known_or_refusal(literal, View(entries, options), known_values))
 
 
 def _known_or_refusal(view: View, listed: View, known_values: Sequence[KnownValue]) -> list[Candidate]:
@@ -167,14 +168,9 @@ def _json_slots(message: str, offset: int, found: Iterable[tuple[Placement, str]
         for slot in document.slots(max(start, reached), end) if end > reached else ():
             reached = slot.end
             if (slot.start, slot.end) == (start, end):
-                yield (
-                    start,
-                    end,
-                    rule,
-                    key,
-                    value,
-                    '"' if slot.is_bare else inner_quote * inner_quote.startswith("\\"),
-                )
+                # JSON inside a string gets escaped quotes.
+                quote = '"' if slot.is_bare else inner_quote if inner_quote.startswith("\\") else ""
+                yield start, end, rule, key, value, quote
             else:
                 piece = document.value(slot)
-                yield slot.start, slot.end, rule, piece, piece, '"' * slot.is_bare
+                yield slot.start, slot.end, rule, piece, piece, '"' if slot.is_bare else ""

@@ -6,11 +6,11 @@ from pkgutil import resolve_name
 # (the view's text, the rule's threshold) -> spans of that text.
 Detector = Callable[[str, float], list[tuple[int, int]]]
 
-FIELDS = "fields"
+FIELDS, FILES = "fields", "files"
 DETECTORS = {
     "names": "masking.detectors.names:find_names",
     "addresses": "masking.detectors.addresses:find_addresses",
-    "files": "masking.text.formats.encoded:find_files",
+    FILES: "masking.text.formats.encoded:find_files",
     FIELDS: "",  # It reads a view's layout and not its text, so masking.matching.field_rules runs it.
 }
 

@@ -5,8 +5,9 @@ from weakref import WeakValueDictionary
 from masking.detectors.registry import DETECTORS, FIELDS
 from masking.errors import RuleError, ScanError
 from masking.matching.boundaries import BOUNDARIES
-from masking.matching.matchers import DetectorMatcher, Matcher, TermMatcher
+from masking.matching.matchers import DetectorMatcher, Matcher
 from masking.matching.pattern_matcher import PatternMatcher
+from masking.matching.term_matcher import TermMatcher
 from masking.matching.validators import VALIDATORS
 from masking.placeholders import DATA_CLASS
 from masking.rule import CREDENTIAL, RuleSpec

@@ -86,7 +86,7 @@ _Meanings = dict[tuple[bytes, bytes], _Meaning]
 
 def _is_ruled_out(view: View, candidate: Candidate, meanings: _Meanings) -> bool:
     field = view.layout.at(candidate.start)
-    if field is None or field.bounds is Bounds.PROSE or candidate.end > field.end:
+    if field is None or field.bounds is Bounds.PROSE or not field.aligned or candidate.end > field.end:
         return False
     return candidate.rule.data_class in meanings.get((field.parent, field.heading), _NO_MEANING).rules_out
 
@@ -131,10 +131,10 @@ def _repeats_heading(value: bytes, field: Field) -> Reason | None:
 
 def _is_covered(data: bytes, field: Field, data_class: str, others: Sequence[Candidate]) -> bool:
     """Whether other rules have found the value, and with edges that are more exact than the field's."""
-    if others and others[0].start <= field.start and field.end <= others[0].end:
-        return others[0].rule.data_class == data_class or not others[0].rule.detector
-    if not any(other.rule.data_class == data_class for other in others):
-        return False
+    # Another class doesn't count: it may be one that the entry point leaves visible.
+    others = [other for other in others if other.rule.data_class == data_class]
+    if not others or (others[0].start <= field.start and field.end <= others[0].end):
+        return bool(others)
     edges = [field.start, *(edge for other in others for edge in (other.start, other.end)), field.end]
     rest = b"".join(data[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     in_prose = field.bounds is Bounds.PROSE

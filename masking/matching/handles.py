@@ -17,7 +17,7 @@ from masking.text.view import View
 
 _MOST_NAMES = 2000  # Beyond that the request is an export, whose handles have a column of their own.
 _SHORTEST_PART = 3
-_NAMESAKES = 16
+_NAMESAKES = 64
 _TELLING = 6
 _LONGEST_HANDLE = 64
 _JOINERS = (b"", b"_", b".", b"-")
@@ -83,14 +83,15 @@ def _clues(person: _Person) -> Iterable[bytes]:
     """Every spelling of the name holds one of these."""
     if person.is_latin:
         return [word for word in person.words if len(word) >= _SHORTEST_PART] or _full_spellings(person.words)
-    given = person.words[-1] if person.words else b""
-    return (given,) if len(given) > _SHORTEST_PART else _full_spellings(person.words)
+    longest = max(reversed(person.words), key=len, default=b"")
+    return (longest,) if len(longest) > _SHORTEST_PART else _full_spellings(person.words)
 
 
 def _spells(data: bytes, first: int, last: int, person: _Person) -> bool:
     token, words = data[first:last].lower(), person.words
     is_handle = data[first - 1 : first] == b"@" or _LOOKS_LIKE_HANDLE(data, first, last) is not None
-    if not is_handle and (len(words) == 1 or words[1] not in token):
+    # Every full spelling holds the last word.
+    if not (is_handle and person.is_latin) and (len(words) == 1 or words[1] not in token):
         return False
 
     def on_edges(spelling: bytes) -> bool:
@@ -127,9 +128,9 @@ def _full_spellings(words: tuple[bytes, ...]) -> Iterator[bytes]:
             yield last + joiner + first
         if len(last) >= _SHORTEST_PART:
             yield first[:1] + last
-            for joiner in b"._":
-                yield b"%b%c%b" % (first[:1], joiner, last)
-                yield b"%b%c%b" % (last, joiner, first[:1])
+            for joiner in b".", b"_":
+                yield first[:1] + joiner + last
+                yield last + joiner + first[:1]
 
 
 def _partial_spellings(words: tuple[bytes, ...]) -> Iterator[bytes]:

@@ -1,25 +1,20 @@
-"""A compiled rule: it proposes candidates from a term list or a detector, and judges each."""
+"""A compiled rule: it proposes candidates, and judges each by its edges, its validator and its context."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import accumulate, chain
-
-import numpy as np
 
 from masking.detectors.registry import FIELDS, load_detector
 from masking.matching.boundaries import BOUNDARIES
 from masking.matching.context import Context, Stance, Stances
 from masking.matching.findings import KEPT, Candidate, Reason
 from masking.matching.fragments import expand_fragments
-from masking.matching.literals import Literals, any_case
 from masking.matching.patterns import compile_match
 from masking.matching.validators import VALIDATORS
 from masking.native_re2 import WHOLE
 from masking.rule import LINK, RuleSpec
 from masking.text.offsets import Span
-from masking.text.view import BARRIER, View, plain
+from masking.text.view import BARRIER, View
 
 # Reading a member from an enum is slow, and these are on the path of every candidate.
 MATCHED, BOUNDARY, VALIDATOR = Reason.MATCHED, Reason.BOUNDARY, Reason.VALIDATOR
@@ -28,8 +23,6 @@ _AGAINST = Stance.AGAINST
 _SLACK = 3  # Bytes of a field beside its value, such as # or quotes.
 DIGITS = b"0123456789"
 _SPACE, _BARRIER = ord(" "), ord(BARRIER)
-_WHITE_SPACE = b" \t\r\n"
-_IS_SOLID = bytes(byte not in _WHITE_SPACE for byte in range(256))
 _WITHIN_MESSAGE = re.compile(rb"[^\s\xff](?:[^\xff]*[^\s\xff])?").finditer
 
 
@@ -122,6 +115,8 @@ class Matcher:
         if field is None or field.beside_key:
             return None
         stance = scan.stances.get((field.parent, field.heading))
+        if stance is _AGAINST and not field.aligned:
+            return None
         # As a label does, a heading speaks against the value itself, and not against a number in a remark.
         in_remark = (start - field.start) + (field.end - end) > _SLACK
         return None if in_remark and (stance is _AGAINST or self.rule.needs_label) else stance
@@ -146,44 +141,6 @@ class Matcher:
             return field.heading.decode(errors="ignore")
         against = candidate.reason is Reason.CONTEXT_AGAINST
         return self._context.nearest_word(view.data, candidate.start, candidate.end, against)
-
-
-class TermMatcher(Matcher):
-    """A term's spaces may be repeated, be line breaks or be left out, and Chinese may be spaced anywhere."""
-
-    def __init__(self, rule: RuleSpec) -> None:
-        super().__init__(rule)
-        forms = {form for form in plain(rule.terms) if form}
-        if rule.ignore_case:
-            forms = {cased for form in forms for cased in any_case(form)}
-        self._gaps: dict[bytes, set[int]] = {}  # Only for terms of several words.
-        # An automaton whose terms start with the same few bytes skips over most of a text.
-        by_initial = defaultdict(set)
-        for form in forms:
-            joined = form.translate(None, _WHITE_SPACE)
-            by_initial[joined[0]].add(joined)
-            if joined != form:
-                self._gaps.setdefault(joined, set()).update(_gaps(form))
-        self._lexicon = Literals(chain.from_iterable(by_initial.values()))
-
-    def _spans(self, view: View) -> Iterable[Span]:
-        data, offsets = view.data, None
-        joined = data.translate(None, _WHITE_SPACE)
-        for term, first, last in self._lexicon.find(joined.lower() if self.rule.ignore_case else joined):
-            if offsets is None:
-                offsets = np.frombuffer(data.translate(_IS_SOLID), np.bool_).nonzero()[0].data
-            start, end = offsets[first], offsets[last - 1] + 1
-            if end - start == last - first or self._is_spaced_as(term, data[start:end]):
-                yield start, end
-
-    def _is_spaced_as(self, term: bytes, found: bytes) -> bool:
-        own = self._gaps.get(term, ())
-        return all(gap in own or not term[gap - 1 : gap + 1].isascii() for gap in _gaps(found))
-
-
-def _gaps(words: bytes) -> Iterable[int]:
-    """Where the white space was, once it is taken out."""
-    return accumulate(map(len, words.split()[:-1]))
 
 
 class DetectorMatcher(Matcher):

@@ -6,7 +6,8 @@ from functools import cached_property
 from time import thread_time
 
 from masking.errors import ScanError
-from masking.matching.context import REACH, CueTrail, Stance, cue_trigger
+from masking.matching.context import REACH, Stance, cue_trigger
+from masking.matching.cue_trail import CueTrail
 from masking.matching.findings import KEPT, Candidate, Reason
 from masking.matching.fragments import expand_fragments
 from masking.matching.matchers import BOUNDARY, DIGITS, VALIDATOR, Matcher, Scan

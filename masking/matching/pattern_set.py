@@ -50,6 +50,7 @@ class PatternSet:
             if view.edges and view.has_edge(start, end):
                 indexes = sorted({*indexes, *self._need_gap})
             for index in indexes:
-                blocks[index].append((start, end))
+                spans = blocks[index]
+                spans.append((spans.pop()[0] if spans and spans[-1][1] == start else start, end))
             start = end
         return blocks

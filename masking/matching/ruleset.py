@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from masking.detectors.registry import FIELDS
+from masking.detectors.registry import FIELDS, FILES
 from masking.matching.compiler import compile_rule
 from masking.matching.field_rules import FieldRules, end_with_cells
 from masking.matching.findings import Candidate, Finding, Reason, Verdict
@@ -18,6 +18,7 @@ from masking.matching.placement import Placement, place, settle, unyielding
 from masking.matching.public import PublicDetails
 from masking.matching.repeats import find_repeats
 from masking.rule import CREDENTIAL, RuleSpec
+from masking.text.document import ReadingOptions
 from masking.text.fields.reader import layout_reader
 from masking.text.formats.markup import TAG_NAME
 from masking.text.view import View, plain
@@ -67,11 +68,14 @@ class Ruleset:
         headings, cues = (_context_words(self.rules, of_fields) for of_fields in (True, False))
         self._layout_reader = layout_reader(headings, cues) if headings or cues else None
         sources = (source for rule in self.rules for source in (rule.pattern, *dict(rule.fragments).values()))
-        self._keep_markup = any(map(_READS_MARKUP, sources))
+        self.reading_options = ReadingOptions(
+            keep_markup=any(map(_READS_MARKUP, sources)),
+            cut_files=any(rule.detector == FILES for rule in self.rules),
+        )
 
     def view(self, messages: Sequence[Sequence[str]]) -> View:
         """The messages as these rules read them, with the fields that their words name."""
-        view = View(messages, keep_markup=self._keep_markup)
+        view = View(messages, self.reading_options)
         if self._layout_reader:
             view.layout = self._layout_reader.read(view.data, view.literal_signs)
         return view
@@ -81,9 +85,8 @@ class Ruleset:
 
     def values(self, view: View, dropped: list[Candidate] | None = None) -> list[Candidate]:
         """Candidates of every other class, which may overlap."""
-        found = self._values.with_fields(
-            view, end_with_cells(view, self._values.scan(view, dropped)), dropped
-        )
+        found = end_with_cells(view, self._values.scan(view, dropped))
+        found = self._values.with_fields(view, found, dropped)
         is_public = self._public.test(view) if self._public and found else None
         if is_public:
             if dropped is not None:

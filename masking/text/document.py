@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,13 +45,22 @@ def _signs(reading: Reading) -> set[str]:
     return {_SIGN_NAMES[index] for index in _SIGN_SET.occurring(reading.ascii)}
 
 
+class ReadingOptions(NamedTuple):
+    literal: bool = False  # Leaves backslashes, percent escapes and dictated digits as they stand.
+    keep_markup: bool = (
+        False  # Also reads HTML and quoted lines as they stand, for a pattern that spells them.
+    )
+    cut_files: bool = False  # Only for rules that hide files. Without one, a file is scanned like any text.
+
+
+USUAL_OPTIONS = ReadingOptions()
+
+
 class Document:
-    def __init__(self, messages: Sequence[str], *, literal: bool = False, keep_markup: bool = False) -> None:
-        """A literal document leaves backslashes alone. With `keep_markup`, HTML is also read as it stands."""
+    def __init__(self, messages: Sequence[str], options: ReadingOptions = USUAL_OPTIONS) -> None:
         self.sent = list(messages)
         self.has_backslash_escapes = False
-        self._literal = literal
-        self._keep_markup = keep_markup
+        self._options = options
         self._mail_origins: dict[int, OffsetMap] = {}
         main = self._joined()
         signs = _signs(main)
@@ -115,7 +125,7 @@ class Document:
 
     def _unescape(self, reading: Reading) -> Reading:
         reading = escapes.read_quoted_printable(reading)
-        if not self._literal:
+        if not self._options.literal:
             unescaped = escapes.read_backslashes(reading)
             self.has_backslash_escapes |= unescaped is not reading
             reading = unescaped
@@ -124,9 +134,9 @@ class Document:
     def _unwrap(self, reading: Reading, signs: set[str], depth: int) -> Reading:
         if "mail" in signs and reading.origin and (decoded := decode_mail(reading)) is not reading:
             return decoded  # Its lines were tags, so it could not be decoded for the model.
-        if "files" in signs:
+        if "files" in signs and self._options.cut_files:
             reading = encoded.cut_files(reading)
-        if self._keep_markup and not depth and not signs.isdisjoint(("html", "quotes")):
+        if self._options.keep_markup and not depth and not signs.isdisjoint(("html", "quotes")):
             self._pending.append((reading, 1, True))
         if "form" in signs:
             reading = encoded.read_form_prose(reading)

@@ -1,7 +1,7 @@
 """Places in a text, and the way back from a rewritten text to the one that it was made from."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ class OffsetMap(NamedTuple):
     old_starts: Offsets
     old_lengths: Offsets
     even: bool
-    previous: Self | None  # How the old text was made in its turn.
+    previous: "OffsetMap | None"  # How the old text was made in its turn.
 
     def back(self, starts: Offsets, ends: Offsets) -> tuple[Offsets, Offsets]:
         """The stretches of the first text behind these spans, none of which is empty."""

@@ -46,7 +46,8 @@ class Reading:
 
     def edit(self, edits: Iterable[Edit]) -> "Reading":
         """The edits are in order, and don't overlap."""
-        pieces, cuts = [], [0]
+        pieces: list[str] = []
+        cuts = [0]
         for start, end, replacement in edits:
             pieces += self.text[cuts[-1] : start], replacement
             cuts += start, end

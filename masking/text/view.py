@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from masking.errors import ScanError
 from masking.text.characters import CONTINUED, INVISIBLE, Codes, code_points, compose, plain_codes, to_text
 from masking.text.dictation import join_digits
-from masking.text.document import Document
+from masking.text.document import USUAL_OPTIONS, Document, ReadingOptions
 from masking.text.fields.layout import Layout
 from masking.text.offsets import Offsets, Span
 from masking.text.percent import fold_percent_escapes
@@ -41,11 +41,8 @@ _ENDS_LINK = _byte_set(b" \t\r\n\"'<>`()[]{}|\\^,;" + bytes(range(0x80, 0xFF)))
 
 
 class View:
-    def __init__(
-        self, messages: Sequence[Sequence[str]], literal: bool = False, keep_markup: bool = False
-    ) -> None:
-        """A literal view leaves backslashes, percent escapes and dictated digits as they stand."""
-        self.document = Document(list(map("".join, messages)), literal=literal, keep_markup=keep_markup)
+    def __init__(self, messages: Sequence[Sequence[str]], options: ReadingOptions = USUAL_OPTIONS) -> None:
+        self.document = Document(list(map("".join, messages)), options)
         self.source = self.document.text
         self.layout = _NO_LAYOUT  # A ruleset finds it, since that takes the rules' words.
         try:
@@ -58,13 +55,13 @@ class View:
         self._ends: Offsets | None = None
         self._characters: Offsets | None = None
 
-        self.has_percent_escapes = not literal and fold_percent_escapes(self.source, codes)
+        self.has_percent_escapes = not options.literal and fold_percent_escapes(self.source, codes)
         if self.has_percent_escapes or (len(codes) and codes[codes.argmax()] >= INVISIBLE):
             compose(codes)
             codes = self._compact(codes)
         self._spell(codes)
         edges = self.document.part_edges(messages) if max(map(len, messages), default=0) > 1 else []
-        dictated = [] if literal else join_digits(self.data, codes)
+        dictated = [] if options.literal else join_digits(self.data, codes)
         self.is_literal = not (self.has_percent_escapes or self.document.has_backslash_escapes or dictated)
         if dictated:
             edges += (

@@ -1,6 +1,8 @@
 """Whatever plain text hides stays hidden in every format, wherever the format's line breaks fall."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from masking.errors import ScanError
 from masking.mask import mask
@@ -53,3 +55,49 @@ def test_known_values_can_not_multiply_a_request():
     assert len(mask(exact_rules(), [["1;" * 1000]], known_values=digits).vault) == 1
     with pytest.raises(ScanError, match="single digit"):
         mask(exact_rules(), [["1;" * 10_000]], known_values=digits)
+
+
+SYNTAX = [
+    *"<>\"'\\\n\t =&%+|,;:[]{}()\0",
+    "\r\n",
+    "> ",
+    "<b>",
+    "</td>",
+    "<td>",
+    "<br>",
+    '<a href="',
+    "<!--",
+    "-->",
+]
+SYNTAX += [
+    "=3D",
+    "=\n",
+    "=E7=8E=8B",
+    "=?utf-8?b?546L?=",
+    "&amp;",
+    "&#0;",
+    "%40",
+    "\\n",
+    "\\u0000",
+    "\\ud83d",
+    "王",
+    "😀",
+]
+SYNTAX += [
+    "Content-Transfer-Encoding: ",
+    "base64\n\n",
+    "quoted-printable\n\n",
+    "aGVsbG8gd29ybGQh",
+    "data:;base64,",
+]
+SYNTAX += ["surname", "zip", "name", "value", "Stone", "a,b\n", "x" * 50, "a+bc+d"]
+NOISE = st.lists(st.sampled_from(SYNTAX), max_size=12).map("".join)
+
+
+@settings(max_examples=600, derandomize=True, deadline=None)
+@given(st.lists(st.lists(NOISE, min_size=2, max_size=2), min_size=1, max_size=2))
+def test_broken_syntax_never_hides_a_value_from_the_scan(surroundings):
+    messages = [[before, " li@example.com ", after] for before, after in surroundings]
+    masked = mask(exact_rules(), messages, known_values=KNOWN)
+    assert len(masked.texts) == len(messages)
+    assert all("[[GW_" in text and "li@" not in text for text in masked.texts)

@@ -27,6 +27,7 @@ class Field(msgspec.Struct, frozen=True, gc=False):
     record: int  # The same for the fields of one table, one object or one form.
     parent: bytes = b""  # The key of the object that holds it.
     beside_key: bool = False  # Then the key is a label like any other, which the rules read for themselves.
+    aligned: bool = True  # False in a row with too many or too few cells, whose headings may be wrong.
 
     def __repr__(self) -> str:
         return "<Field>"

@@ -25,7 +25,9 @@ class LayoutReader:
         position = 0
         for (start, end), cells in self._all_tables(data, literal_signs):
             fields += self._keys.read(data, position, start, literal_signs)
-            fields += self._with_inner_keys(data, cells, literal_signs)
+            fields += (
+                self._with_inner_keys(data, cells, literal_signs) if _HAS_KEY(data, start, end) else cells
+            )
             position = end
         fields += self._keys.read(data, position, len(data), literal_signs)
         return Layout(fields)

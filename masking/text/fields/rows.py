@@ -102,6 +102,7 @@ def find_delimiter(line: bytes) -> bytes:
 
 
 def fields_of(data: bytes, cells: list[Span], headings: list[bytes], record: int) -> Iterator[Field]:
+    aligned = len(cells) == len(headings)
     if len(cells) > len(headings):
         cells = _rejoined(data, cells, len(headings))
     for (start, end), heading in zip(cells, headings, strict=False):
@@ -109,7 +110,7 @@ def fields_of(data: bytes, cells: list[Span], headings: list[bytes], record: int
             text = data[start:end]
             start, end = end - len(text.lstrip(PADDING)), start + len(text.rstrip(PADDING))
         if start < end:
-            yield Field(start, end, heading, Bounds.CELL, record)
+            yield Field(start, end, heading, Bounds.CELL, record, aligned=aligned)
 
 
 def _rejoined(data: bytes, cells: list[Span], width: int) -> list[Span]:

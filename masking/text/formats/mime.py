@@ -18,7 +18,9 @@ _ENCODING = re.compile(
     re.IGNORECASE,
 )
 # A helpdesk that shows mail source as HTML writes its line breaks as tags.
-_LINE_END = r"(?:\r?\n|\r?(?:(?:<br ?/?>)?</(?:div|p)>\s?\s?<(?:div|p)(?: [^<>]*+)?>|<br ?/?>)(?:\r?\n)?)"
+_LINE_END = (
+    r"(?:\r?\n|\r(?![\n<])|\r?(?:(?:<br ?/?>)?</(?:div|p)>\s?\s?<(?:div|p)(?: [^<>]*+)?>|<br ?/?>)(?:\r?\n)?)"
+)
 _MARGIN = r"[> \t]*+"
 LINE_BREAK = re.compile(_LINE_END)
 _IS_MARGIN = re.compile(_MARGIN).fullmatch

@@ -132,6 +132,15 @@ def test_term_lists():
     assert values("Atlas atlas", rule(terms=("Atlas",))) == ["Atlas"]
 
 
+def test_a_term_is_found_however_its_words_are_spaced():
+    text = "Blue \r\n Falcon, BlueFalcon, Bl ue Falcon, 夜鹰 计划"
+    assert values(text, rule(terms=("Blue Falcon", "夜鹰计划"))) == [
+        "Blue \r\n Falcon",
+        "BlueFalcon",
+        "夜鹰 计划",
+    ]
+
+
 def test_a_long_term_list_in_a_long_text():
     terms = tuple(f"project{number}x" for number in range(8000))
     assert values(" ".join(terms[::2]), rule(terms=terms)) == list(terms[::2])

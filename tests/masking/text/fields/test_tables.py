@@ -8,6 +8,7 @@ import pytest
 
 from masking.matching.known import KnownValue
 from masking.matching.ruleset import Ruleset
+from masking.rule import Action
 from tests.masking.engine import all_rules, echoed, rule, shown, unnumbered
 
 SURNAMES = ["Novak", "Stone", "van der Berg", "O'Neil", "Green", "May", "王"]
@@ -167,3 +168,12 @@ def test_a_greedy_pattern_ends_with_its_cell():
 def test_no_heading_speaks_against_a_known_value():
     known = [KnownValue("PHONE", "4155550132")]
     assert shown("id,Order ID\n1,4155550132", known_values=known) == "id,Order ID\n1,<PHONE1>"
+
+
+def test_no_heading_speaks_against_a_row_that_has_lost_a_cell():
+    assert echoed("id,Order ID,note\n1,4155550132,a\n2,415-555-0133") == ["415-555-0133"]
+
+
+def test_a_class_that_is_left_visible_does_not_shield_a_column():
+    masked = shown("id,username\n1,li@example.com", actions={"EMAIL": Action.NOT_ONBOARDED})
+    assert masked == "id,username\n1,<ACCOUNT1>"

@@ -13,7 +13,7 @@ from masking.errors import Blocked, ScanError
 from masking.mask import mask
 from masking.matching.known import KnownValue
 from masking.text.reading import MAX_DEPTH
-from tests.masking.engine import echoed, exact_rules, shown
+from tests.masking.engine import echoed, exact_rules, pattern_rules, shown
 from tests.masking.wrappers import WRAPPERS, forwarded
 
 WANG = [KnownValue("NAME", "王芳")]
@@ -136,3 +136,9 @@ def test_many_mails_in_one_message_are_each_read_in_their_own_charset(join):
 def test_an_encoded_part_can_not_bring_in_a_placeholder():
     with pytest.raises(ScanError, match="placeholders"):
         shown(forwarded(f"[[GW_PHONE_{'0' * 32}]]"))
+
+
+def test_without_a_rule_for_files_their_text_is_still_scanned():
+    part = "Content-Type: image/svg+xml\nContent-Transfer-Encoding: 8bit\n\n<text>13800138000</text>"
+    assert shown(part).endswith("\n\n<EMBEDDED_FILE1>")
+    assert shown(part, ruleset=pattern_rules()).endswith("<text><PHONE1></text>")
