@@ -25,7 +25,9 @@ class OffsetMap(NamedTuple):
 
     def back(self, starts: Offsets, ends: Offsets) -> tuple[Offsets, Offsets]:
         """The stretches of the first text behind these spans, none of which is empty."""
-        starts, ends = self._behind(starts)[0], self._behind(ends - 1)[1]
+        count = len(starts)
+        firsts, widths = self._behind(np.concatenate((starts, ends - 1)))
+        starts, ends = firsts[:count], (firsts + widths)[count:]
         return self.previous.back(starts, ends) if self.previous else (starts, ends)
 
     def forward(self, places: Offsets) -> Offsets:
@@ -38,13 +40,13 @@ class OffsetMap(NamedTuple):
         return moved
 
     def _behind(self, characters: Offsets) -> tuple[Offsets, Offsets]:
+        """The start and the length of the stretch behind each character."""
         piece = self.bounds.searchsorted(characters, "right") - 1
         first, old_length = self.bounds[piece], self.old_lengths[piece]
         length = self.bounds[piece + 1] - first
         divided = self.even | (length == old_length)
         width = np.where(divided, old_length // length, old_length)
-        starts = self.old_starts[piece] + divided * (characters - first) * width
-        return starts, starts + width
+        return self.old_starts[piece] + divided * (characters - first) * width, width
 
 
 def as_offsets(numbers: Sequence[int]) -> Offsets:

@@ -20,6 +20,8 @@ _CUT_VALUE = (
     rf"{_REST}{{48,}}(?:\d|\d\)|\d[-,]|[A-Z][a-z]+|\bis|\bat)\r?\n[ \t]*[\dA-Z(+]"
     rf"|{_REST}{{48,}}[a-z]\r?\n[ \t]*\d"
     rf"|{_REST}{{20,}}\?\?{_REST}{{0,16}}\r?\n(?:\?|\d)"
+    # Without its tags the line may be short. A break that a tag made has no space or CR before it.
+    rf"|{_REST}*(?:[^\s] \r?\n[^\s\x00]|\d \d+\r\n\d)"
 )
 _MARKED = rf"(?:{_FLOWED}|{_SOFT_BREAK})+ ?[^\s\x00]{_REST}*|{_FOLDED}"
 _WRAPPED = Expression(rf"(?m)^(?:{_MARKED})")

@@ -55,6 +55,8 @@ def test_an_owners_pattern_may_spell_out_tags():
         (json.dumps({"name": "王芳", "zip": None}), "王芳"),
         ("Dear Sarah O&#39;Connor, hello", "Sarah O'Connor"),
         ("Dear Sarah&nbsp;<b>Connor</b>, hello", "Sarah Connor"),
+        ("<p>Call<br>+44 20 \n7946 0958</p>", "+44 20 7946 0958"),
+        ("<p>Call<br>+44 20 7946\r\n0958</p>", "+44 20 7946 0958"),
         ("?email=tom.baker%40example.com", "tom.baker@example.com"),
         ("> 1200 Brickell Ave\n> Apt 14B\n> Miami, FL 33131", "1200 Brickell Ave\nApt 14B\nMiami, FL 33131"),
         (f"{'Wrapped text. ' * 4}Call +44 20 \r\n7946 0958 today", "+44 20 7946 0958"),
