@@ -78,9 +78,9 @@ class KeyReader:
         """The fields between `start` and `stop`, in order."""
         reached = record = start
         for first, last in self._known_keys(data, start, stop):
-            key = (
-                _key_at(data, first, last, reached if first >= reached else start) if last > reached else None
-            )
+            # An element's name comes before its attributes, which may have been read already.
+            earliest = reached if first >= reached else start
+            key = _key_at(data, first, last, earliest) if last > reached else None
             values = list(self._values(data, key, literal_signs)) if key else []
             if key is None or not values:
                 continue
@@ -88,17 +88,7 @@ class KeyReader:
                 record = key.start
             for value in values:
                 if value.start >= reached and value.start < value.end <= stop:
-                    beside_key = value.start - key.sign.end() <= 2 and not key.sign["pair"]
-                    heading, parent = (value.key, key.text) if value.key else (key.text, b"")
-                    yield Field(
-                        value.start,
-                        value.end,
-                        heading,
-                        value.bounds,
-                        value.record or record,
-                        parent,
-                        beside_key,
-                    )
+                    yield _field(key, value, record)
                     reached = value.end
 
     def _values(self, data: bytes, key: _Key, literal_signs: Callable[[], bytes]) -> Iterator[Value]:
@@ -123,6 +113,12 @@ class KeyReader:
 
     def _is_key(self, data: bytes, start: int, end: int) -> bool:
         return self._key(ANYWHERE, data[start:end], 0, end - start)[0][0] >= 0
+
+
+def _field(key: _Key, value: Value, record: int) -> Field:
+    heading, parent = (value.key, key.text) if value.key else (key.text, b"")
+    beside_key = value.start - key.sign.end() <= 2 and not key.sign["pair"]
+    return Field(value.start, value.end, heading, value.bounds, value.record or record, parent, beside_key)
 
 
 def _key_at(data: bytes, start: int, end: int, earliest: int) -> _Key | None:

@@ -127,6 +127,8 @@ def _block(data: bytes, position: int, indent: int) -> Iterator[Value]:
         nested = len(line["indent"]) > indent
         if not nested and (line["key"] or position > first):
             return
+        if line["key"] and _END_OF_LINE(data, line.end()):
+            return  # A block in its turn, whose own key is found by the next search.
         if scalar := _SCALAR(data, line.end()):
             yield _scalar(scalar, line["key"] or b"")
         else:
