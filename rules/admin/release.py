@@ -37,6 +37,18 @@ def changes_in(plan: Plan) -> dict[str, Any]:
     return _changes(plan.base, plan.changes, plan.entry_points, plan.public_details)
 
 
+def _next_release() -> dict[str, Any]:
+    """What the publish page needs. The plan isn't kept, since it may hold long lists of terms."""
+    plan = publishing.next_release()
+    reasons = [version.reason for version in plan.incoming] + [c.reason for c in plan.details_changes]
+    return {
+        "shown": plan.mark,
+        "initial": {"reason": "; ".join(dict.fromkeys(reasons))[:1000] or _("Changes to the inventory")},
+        "nothing_to_do": plan.changes_nothing,
+        "changes": changes_in(plan),
+    }
+
+
 def _changes(
     before: Release | None,
     rules: Mapping[str, list[int | None]],
@@ -127,21 +139,17 @@ class ReleaseAdmin(ReadOnlyAdmin):
 
     @page("publish", access.PUBLISH, detail=False)
     def publish(self, request: HttpRequest) -> HttpResponse:
-        plan = publishing.next_release()
-        reasons = [work.reason for work in (*plan.incoming, *plan.details_changes)]  # type: ignore[attr-defined]
+        listed = _next_release()
         return self.confirm(
             request,
             None,
             title=_("Publish a release"),
             explanation=_("A release takes all approved changes, and the inventory as it stands."),
-            act=lambda reason: publishing.publish(request.user, reason, seen=plan.mark),
-            shown=plan.mark,
-            initial={"reason": "; ".join(dict.fromkeys(reasons))[:1000] or _("Changes to the inventory")},
+            act=lambda reason: publishing.publish(request.user, reason, seen=listed["shown"]),
             button=_("Publish"),
             done=_DONE,
             template="rules/publish.html",
-            nothing_to_do=plan.changes_nothing,
-            changes=changes_in(plan),
+            **listed,
         )
 
     @page("rollback", access.PUBLISH)

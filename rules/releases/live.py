@@ -62,11 +62,13 @@ def refresh(previous: LiveRelease | None) -> LiveRelease:
 
 
 def _open(release: Release) -> LiveRelease:
-    rules = release_format.rules_of(release)
+    ruleset = release_format.compile_rules(
+        release_format.rules_of(release), release_format.public_details_of(release)
+    )
     return LiveRelease(
         number=release.number,
-        ruleset=release_format.compile_rules(rules, release_format.public_details_of(release)),
+        ruleset=ruleset,
         entry_points=release_format.entry_points_of(release),
         digest=release.digest,
-        rules={rule.id: rule for rule in rules},
+        rules={rule.id: rule for rule in ruleset.rules},
     )

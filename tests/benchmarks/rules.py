@@ -154,7 +154,10 @@ def long_term_list(gateway, owner, approver):
     step("submit", owner, version.replace("/change/", "/submit/"), reason="benchmark")
     step("approve", approver, version)
     step("publish", approver, "/admin/rules/release/publish/", reason="benchmark")
+    time.sleep(2)
+    report("served")
     assert approver.get("/admin/").status_code == 200
+    report("the home page")
     time.sleep(15)
     report("15 s later")
 

@@ -194,7 +194,7 @@ class DraftForm(forms.Form):
             )
         if self.term_file.errors:
             self.add_error(None, _("Nothing was saved. See the messages below."))
-        if self.errors:
+        if self.errors or self.is_previewing:
             return
         values = self._definition()
         if not DATA_CLASS.fullmatch(values["data_class"]):

@@ -13,6 +13,7 @@ from rules.common.tables import Rows
 
 PREVIEW_ROWS = 10
 MAX_COLUMNS = 50
+_HEAD_ROWS = 1000  # The preview's rows are the first filled ones among these.
 _TERM_HEADING = re.compile(
     r"((term|name|word|key ?word|project|(project|code)[ _]?name)s?"
     r"|词条?|词语|术语|(关键|敏感)词|项目|(项目)?(名称|代号))[:：]?",
@@ -67,7 +68,8 @@ class TermFileForm(forms.Form):
         self._offer_choices()
 
     def _offer_choices(self) -> None:
-        width = max(map(len, self.rows), default=0)
+        self._width = width = max(map(len, self.rows), default=0)
+        self._filled_rows = sum(map(any, self.rows))
         if width > MAX_COLUMNS:
             message = _("The file has over %(limit)s columns. Delete those that aren't needed.")
             self.rows, self.problem = [], ValidationError(message % {"limit": MAX_COLUMNS})
@@ -85,7 +87,9 @@ class TermFileForm(forms.Form):
             self.data.setlist(name, chosen)  # type: ignore[attr-defined]
 
     def _first_rows(self) -> list[tuple[int, list[str]]]:
-        return [(number, row) for number, row in enumerate(self.rows[:1000], 1) if any(row)][:PREVIEW_ROWS]
+        return [(number, row) for number, row in enumerate(self.rows[:_HEAD_ROWS], 1) if any(row)][
+            :PREVIEW_ROWS
+        ]
 
     @property
     def name(self) -> str:
@@ -106,6 +110,7 @@ class TermFileForm(forms.Form):
         cells = (row[column] for row in below for column in data.get("columns", ()) if column < len(row))
         words = (" ".join(cell.split()) for cell in cells if _HAS_A_LETTER_OR_DIGIT.search(cell))
         data["terms"] = tuple(dict.fromkeys(words))
+        del self.rows[_HEAD_ROWS:]  # The rest would weigh on the worker while the rule is compiled.
         if self.problem:
             self.add_error("terms_file", self.problem)
         elif self.name and not data["terms"]:
@@ -116,14 +121,13 @@ class TermFileForm(forms.Form):
 
     def preview(self) -> dict[str, Any]:
         heading, columns = self.cleaned_data.get("heading_row") or 0, self.cleaned_data.get("columns", ())
-        every = range(max(map(len, self.rows), default=0))
         return {
-            "columns": [(column, column + 1, column in columns) for column in every],
+            "columns": [(column, column + 1, column in columns) for column in range(self._width)],
             "rows": [
                 (number, [(cell, number > heading and c in columns) for c, cell in enumerate(row)])
                 for number, row in self._first_rows()
             ],
-            "more": sum(map(any, self.rows)) - len(self._first_rows()),
+            "more": self._filled_rows - len(self._first_rows()),
             "count": len(self.cleaned_data["terms"]),
         }
 
