@@ -1,5 +1,6 @@
 """Keeps the database's built-in rules in step with the installed package."""
 
+import gc
 import time
 from contextlib import suppress
 
@@ -37,6 +38,9 @@ def install() -> None:
             _publish([])
     elif not nodes.lacking(_features(package)):
         _install(package)
+        # A server installs in its own process. Running every sample has filled the patterns' caches.
+        release_format.compile_rules.cache_clear()
+        gc.collect()
 
 
 class Upgrade:

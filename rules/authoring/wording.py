@@ -65,6 +65,7 @@ VALIDATORS = {
     "national_phone": _("A phone number without a country code"),
     "phone_length": _("As many digits as a phone number has"),
     "five_digits": _("At least five digits"),
+    "long_ago": _("A date in a year from 1920 to 2009"),
     "vin": _("A vehicle identification number's check character"),
     "singapore_id": _("A Singapore identity number's check letter"),
     "hong_kong_or_taiwan_id": _("A Hong Kong or Taiwan identity number's check digit"),
