@@ -97,6 +97,23 @@ def test_sqlite_files_that_are_replaced_fail_closed(start_gateway, upstream, fil
     wait_until(lambda: "audit_database_replaced" in gateway.log())
 
 
+def test_a_backup_copied_into_the_file_fails_closed_but_a_vacuum_does_not(start_gateway, upstream, tmp_path):
+    gateway = start_gateway(DATABASE_URL="")
+    database, backup = gateway.data_dir / "gateway.sqlite3", tmp_path / "backup.sqlite3"
+
+    def status_after(*statements):
+        for statement in (*statements, "PRAGMA wal_checkpoint(TRUNCATE)"):
+            query(gateway, statement)
+        return gateway.post("hello").status_code
+
+    grow = "CREATE TABLE filler AS SELECT zeroblob(1000000)"
+    assert status_after(f"VACUUM INTO '{backup}'", grow) == 200
+    assert status_after("DROP TABLE filler", "VACUUM") == 200
+    assert status_after("INSERT INTO audit_seal VALUES (0, 'filler', 0, zeroblob(1000000), '')") == 200
+    shutil.copyfile(backup, database)
+    assert {error_of(gateway.post("hello")) for _ in range(20)} == {(503, "audit_unavailable")}
+
+
 @contextmanager
 def full_disk(pid):
     """No write to any file succeeds, the log included. Unlike filling a volume, this needs no privileges."""

@@ -56,7 +56,8 @@ def page(filters: Filters, before: Position | None = None) -> Page:
     deadline = time.monotonic() + SEARCH_SECONDS
     start, end = filters.bounds()
     upper = min(before or Position(end), Position(end))
-    indexed = any(filters.cleaned_data[name] for name in HASHES)
+    # An index alone narrows these down, so they need no stretches.
+    indexed = any(filters.cleaned_data[name] for name in (*HASHES, "incident"))
     newest_first = Request.objects.order_by("-time", "-id")
     found: list[Request] = []
     while True:

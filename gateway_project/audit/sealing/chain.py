@@ -16,7 +16,7 @@ from gateway_project.audit.sealing.tables import BELOW_EVERY_ID, TABLES, SealedT
 from gateway_project.audit.storage import batches
 from gateway_project.logs import log_event
 
-PAGE_SEALS = 100
+PAGE_SEALS = 50
 
 
 class SealedRow(msgspec.Struct, array_like=True, gc=False):
@@ -110,28 +110,29 @@ class UnreadableSeal(Exception):
 
 
 def head(table: SealedTable) -> Link | None:
-    return next(iter(_page(table, "-number", 1)), None)
+    return next((Link(table, *row) for row in _page(table, "-number", 1)), None)
 
 
 def link(table: SealedTable, number: int) -> Link | None:
-    return next(iter(_page(table, "number", 1, number=number)), None)
+    return next((Link(table, *row) for row in _page(table, "number", 1, number=number)), None)
 
 
 def oldest_first(table: SealedTable, start: int) -> Iterator[Link]:
-    while links := _page(table, "number", PAGE_SEALS, number__gte=start):
-        yield from links
-        start = links[-1].number + 1
+    while page := _page(table, "number", PAGE_SEALS, number__gte=start):
+        yield from (Link(table, *row) for row in page)
+        start = page[-1][0] + 1
 
 
 def newest_first(table: SealedTable, start: int) -> Iterator[Link]:
-    while links := _page(table, "-number", PAGE_SEALS, number__lte=start):
-        yield from links
-        start = links[-1].number - 1
+    while page := _page(table, "-number", PAGE_SEALS, number__lte=start):
+        yield from (Link(table, *row) for row in page)
+        start = page[-1][0] - 1
 
 
-def _page(table: SealedTable, order: str, size: int, **where: int) -> list[Link]:
+def _page(table: SealedTable, order: str, size: int, **where: int) -> list[tuple[int, object, str]]:
+    """Left packed, since a page of full seals takes several times the memory once it is read."""
     seals = Seal.objects.filter(chain=table.name, **where).order_by(order)
-    return [Link(table, *row) for row in seals.values_list("number", "content", "signature")[:size]]
+    return list(seals.values_list("number", "content", "signature")[:size])
 
 
 def following(table: SealedTable, newest: Link | None) -> SealContent:

@@ -20,7 +20,9 @@ class SqliteConnection:
         self._log_path = f"{os.path.realpath(path)}-wal"
         self._seconds = seconds
         self._connection: sqlite3.Connection | None = None
-        self._inodes: dict[str, int | None] = {path: _inode(path)}
+        self._inode, self._size = _inode_and_size(path)
+        self._log_inode = 0
+        self._schema_version = 0
         self._replaced = False
 
     def commit(self, group: str, incidents: Sequence[tuple[str, str]]) -> None:
@@ -41,7 +43,7 @@ class SqliteConnection:
                 self._check_files()
             self._connection.close()
         self._connection = None
-        self._inodes.pop(self._log_path, None)  # SQLite removes it with its last connection.
+        self._log_inode = 0  # SQLite removes it with its last connection.
 
     def _connect(self) -> sqlite3.Connection:
         self._check_files()
@@ -49,11 +51,12 @@ class SqliteConnection:
         connection = sqlite3.connect(self._path, timeout=0.003, isolation_level=None)
         try:
             connection.execute("PRAGMA synchronous = FULL")  # A committed row survives a power cut too.
-            connection.execute("SELECT 1 FROM audit_request LIMIT 1").fetchall()  # Opens the write-ahead log.
+            (version,) = connection.execute("PRAGMA schema_version").fetchone()  # Opens the write-ahead log.
         except sqlite3.Error:
             connection.close()
             raise
-        self._inodes[self._log_path] = _inode(self._log_path)
+        self._schema_version = self._schema_version or version
+        self._log_inode, _size = _inode_and_size(self._log_path)
         self._connection = connection
         return connection
 
@@ -69,15 +72,34 @@ class SqliteConnection:
 
     def _check_files(self) -> None:
         """It stays failed until a restart, as the worker's rules and keys still come from the old files."""
-        if not self._replaced and any(_inode(path) != inode for path, inode in self._inodes.items()):
+        if not self._replaced and not self._has_the_same_files():
             self._replaced = True
             log_event("audit_database_replaced", remedy="Restart the gateway.")
         if self._replaced:
             raise DatabaseReplaced
 
+    def _has_the_same_files(self) -> bool:
+        inode, size = _inode_and_size(self._path)
+        if inode != self._inode or (
+            self._log_inode and _inode_and_size(self._log_path)[0] != self._log_inode
+        ):
+            return False
+        shrank, self._size = size < self._size, size
+        # Either an older backup was copied into the file, or VACUUM ran, which counts as a change of schema.
+        return not shrank or self._connection is None or self._schema_has_changed(self._connection)
 
-def _inode(path: str) -> int | None:
+    def _schema_has_changed(self, connection: sqlite3.Connection) -> bool:
+        try:
+            (version,) = connection.execute("PRAGMA schema_version").fetchone()
+        except sqlite3.Error:
+            return False
+        before, self._schema_version = self._schema_version, version
+        return bool(version > before)
+
+
+def _inode_and_size(path: str) -> tuple[int, int]:
     try:
-        return os.stat(path).st_ino  # noqa: PTH116
+        status = os.stat(path)  # noqa: PTH116
     except FileNotFoundError:
-        return None
+        return 0, 0
+    return status.st_ino, status.st_size
