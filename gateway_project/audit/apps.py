@@ -10,7 +10,7 @@ class AuditConfig(AppConfig):
     verbose_name = _("Audit")
 
     def ready(self) -> None:
-        from gateway_project.audit.sealing.tables import sign_changes
+        from gateway_project.audit.sealing.sealed_tables import sign_changes
         from rules.common import changelog
 
         changelog.written.connect(sign_changes)

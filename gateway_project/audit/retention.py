@@ -10,7 +10,7 @@ from django.utils import timezone
 from gateway_project.audit.counting.periods import KEEP_HOURS, midnight
 from gateway_project.audit.models import Incident, Request, Seal, Summary, Usage
 from gateway_project.audit.sealing import sealer
-from gateway_project.audit.sealing.tables import REQUESTS
+from gateway_project.audit.sealing.sealed_tables import REQUESTS
 
 STEP_ROWS = 500
 PAUSE_SECONDS = 0.005  # Longer than the writer waits between two tries.
@@ -29,7 +29,7 @@ def purge(before: datetime) -> Iterator[int]:
     """Yields the number of requests that each step deleted. Open incidents stay, however old."""
     sealer.allow_purge(before)
     yield from _delete(expired_requests(before))
-    first_seal = sealer.release_purged_seals()
+    first_seal = sealer.release_purged_seals(before)
     stale_hours = timezone.now() - timedelta(hours=KEEP_HOURS + 1)
     for expired in (
         Seal.objects.filter(chain=REQUESTS.name, number__lt=first_seal).order_by("number"),

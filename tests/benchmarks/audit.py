@@ -29,7 +29,7 @@ from gateway_project.audit import retention, usage  # noqa: E402
 from gateway_project.audit.models import Incident, Request  # noqa: E402
 from gateway_project.audit.reading import export, feed  # noqa: E402
 from gateway_project.audit.sealing import sealer, verification  # noqa: E402
-from gateway_project.audit.sealing.tables import REQUESTS  # noqa: E402
+from gateway_project.audit.sealing.sealed_tables import REQUESTS  # noqa: E402
 from gateway_project.audit.storage.store import Store  # noqa: E402
 from gateway_project.audit.writer import AuditWriter  # noqa: E402
 from tests.gateway_project.audit.records import answered, count_everything, history  # noqa: E402

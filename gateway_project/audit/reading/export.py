@@ -10,7 +10,7 @@ from gateway_project.audit.models import Request
 from gateway_project.audit.reading import search
 from gateway_project.audit.reading.filters import Filters
 from gateway_project.audit.record import RuleHit
-from gateway_project.audit.sealing.tables import CHANGE_COLUMNS
+from gateway_project.audit.sealing.sealed_tables import CHANGE_COLUMNS
 from gateway_project.audit.storage.columns import REQUEST_COLUMNS
 from rules.models import Change
 

@@ -12,8 +12,8 @@ from django.db.models import QuerySet
 
 from gateway_project.audit.reading import export
 from gateway_project.audit.sealing import chain
-from gateway_project.audit.sealing.chain import Checkpoint, Link
-from gateway_project.audit.sealing.tables import SealedTable
+from gateway_project.audit.sealing.chain import ChainLink, Checkpoint
+from gateway_project.audit.sealing.sealed_tables import SealedTable
 
 BATCH_ROWS = 1000
 
@@ -56,7 +56,7 @@ def batches(table: SealedTable, wanted: QuerySet, after: Cursor | None) -> Itera
         yield _lines(wanted, places), end
 
 
-def _links(table: SealedTable, after: Cursor | None) -> Iterator[Link]:
+def _links(table: SealedTable, after: Cursor | None) -> Iterator[ChainLink]:
     """From the cursor's own seal on, with none left out."""
     previous = after.seal if after else None
     newest = chain.head(table)

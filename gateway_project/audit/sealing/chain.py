@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from gateway_project.audit import signing
 from gateway_project.audit.models import Seal
-from gateway_project.audit.sealing.tables import BELOW_EVERY_ID, TABLES, SealedTable, StoredRow
+from gateway_project.audit.sealing.sealed_tables import BELOW_EVERY_ID, TABLES, SealedTable, StoredRow
 from gateway_project.audit.storage import batches
 from gateway_project.logs import log_event
 
@@ -72,7 +72,7 @@ class Checkpoint(NamedTuple):
         return cls(parts[1], int(parts[2]), parts[3])
 
 
-class Link:
+class ChainLink:
     """A stored seal. Its content is None if it can't be read, or belongs somewhere else."""
 
     def __init__(self, table: SealedTable, number: int, stored: object, signature: str) -> None:
@@ -109,23 +109,23 @@ class UnreadableSeal(Exception):
     """Nothing can follow it until `verify_audit --start-over` has been run."""
 
 
-def head(table: SealedTable) -> Link | None:
-    return next((Link(table, *row) for row in _page(table, "-number", 1)), None)
+def head(table: SealedTable) -> ChainLink | None:
+    return next((ChainLink(table, *row) for row in _page(table, "-number", 1)), None)
 
 
-def link(table: SealedTable, number: int) -> Link | None:
-    return next((Link(table, *row) for row in _page(table, "number", 1, number=number)), None)
+def link(table: SealedTable, number: int) -> ChainLink | None:
+    return next((ChainLink(table, *row) for row in _page(table, "number", 1, number=number)), None)
 
 
-def oldest_first(table: SealedTable, start: int) -> Iterator[Link]:
+def oldest_first(table: SealedTable, start: int) -> Iterator[ChainLink]:
     while page := _page(table, "number", PAGE_SEALS, number__gte=start):
-        yield from (Link(table, *row) for row in page)
+        yield from (ChainLink(table, *row) for row in page)
         start = page[-1][0] + 1
 
 
-def newest_first(table: SealedTable, start: int) -> Iterator[Link]:
+def newest_first(table: SealedTable, start: int) -> Iterator[ChainLink]:
     while page := _page(table, "-number", PAGE_SEALS, number__lte=start):
-        yield from (Link(table, *row) for row in page)
+        yield from (ChainLink(table, *row) for row in page)
         start = page[-1][0] - 1
 
 
@@ -135,7 +135,7 @@ def _page(table: SealedTable, order: str, size: int, **where: int) -> list[tuple
     return list(seals.values_list("number", "content", "signature")[:size])
 
 
-def following(table: SealedTable, newest: Link | None) -> SealContent:
+def following(table: SealedTable, newest: ChainLink | None) -> SealContent:
     """The next seal, with no rows in it yet."""
     if newest is None:
         return fresh_start(table, None)
@@ -149,12 +149,13 @@ def following(table: SealedTable, newest: Link | None) -> SealContent:
         time=time.time(),
         after_id=newest.content.last_id,
         rows=[],
-        # Sealing goes on after a seal that we can't check, but never vouches for it.
+        # Sealing goes on after a seal that we can't check, but neither vouches for it nor lets it hide.
+        first_number=min(newest.content.first_number, newest.number),
         vouches_from=newest.content.vouches_from if newest.is_signed else number,
     )
 
 
-def fresh_start(table: SealedTable, newest: Link | None) -> SealContent:
+def fresh_start(table: SealedTable, newest: ChainLink | None) -> SealContent:
     """A seal that relies on no earlier one. The sealer goes on from it to seal every row as it is now."""
     number, now = newest.number + 1 if newest else 1, time.time()
     given_up = newest.content if newest else None
@@ -185,6 +186,6 @@ def append(content: SealContent) -> bool:
             seal.save()
     except IntegrityError:
         return False
-    checkpoint = Link(TABLES[content.chain], content.number, stored, seal.signature).checkpoint
+    checkpoint = ChainLink(TABLES[content.chain], content.number, stored, seal.signature).checkpoint
     transaction.on_commit(lambda: log_event("audit_checkpoint", checkpoint=str(checkpoint)))
     return True

@@ -2,13 +2,12 @@
 
 from contextlib import suppress
 from datetime import datetime
-from itertools import takewhile
 
 from gateway_project.audit import metrics
 from gateway_project.audit.record import abandoned_before
 from gateway_project.audit.sealing import chain
-from gateway_project.audit.sealing.chain import Link, SealContent, SealedRow
-from gateway_project.audit.sealing.tables import CHANGES, REQUESTS, SealedTable, StoredRow
+from gateway_project.audit.sealing.chain import SealContent, SealedRow
+from gateway_project.audit.sealing.sealed_tables import CHANGES, REQUESTS, SealedTable, StoredRow
 from gateway_project.audit.storage import batches
 from gateway_project.logs import log_event
 
@@ -88,22 +87,33 @@ def allow_purge(before: datetime) -> None:
         chain.append(seal)
 
 
-def release_purged_seals() -> int:
+def release_purged_seals(before: datetime) -> int:
     """Says in the chain that the seals of purged requests may be gone, and returns the first that stays."""
-    seal = _next_seal(REQUESTS)
-    purged = takewhile(lambda link: _is_purged(link, seal.purged_before), chain.oldest_first(REQUESTS, 0))
-    keep_from = max((link.number + 1 for link in purged), default=0)
+    keep_from = _last_expired_seal(before.timestamp()) + 1
     while (seal := _next_seal(REQUESTS)).first_number < keep_from:
         seal.first_number = keep_from
         chain.append(seal)
     return keep_from
 
 
-def _is_purged(link: Link, before: int) -> bool:
-    content = link.content
-    return (
-        content is not None and content.time * 1e6 < before and all(row.time < before for row in content.rows)
-    )
+def _last_expired_seal(before: float) -> int:
+    """Its age counts only once a signature vouches for it, or a forged age would get evidence purged."""
+    proven = claimed = 0
+    all_expired, previous = True, b""
+    for link in chain.oldest_first(REQUESTS, 0):
+        if (content := link.content) is None:
+            continue
+        if content.previous != previous:
+            claimed = 0
+        all_expired &= max([content.time, *(row.time / 1e6 for row in content.rows)]) < before
+        if all_expired:
+            claimed = link.number
+        if claimed >= content.vouches_from and link.is_signed:
+            proven, claimed = claimed, 0
+        if not (all_expired or claimed):
+            break
+        previous = link.hash
+    return proven
 
 
 def has_own_head() -> bool:

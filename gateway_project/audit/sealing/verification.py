@@ -11,16 +11,16 @@ from django.utils import timezone
 from gateway_project.audit import signing
 from gateway_project.audit.models import Verification
 from gateway_project.audit.sealing import chain, sealer
-from gateway_project.audit.sealing.chain import Checkpoint, Link
+from gateway_project.audit.sealing.chain import ChainLink, Checkpoint
 from gateway_project.audit.sealing.faults import Fault, FaultKind
-from gateway_project.audit.sealing.tables import TABLES, SealedTable
-from gateway_project.audit.sealing.verifier import Verifier
+from gateway_project.audit.sealing.sealed_tables import TABLES, SealedTable
+from gateway_project.audit.sealing.table_check import TableCheck
 
 STALE_AFTER = timedelta(days=2)
 _PAST_EVERY_ID = 2**63 - 1
 
 
-class Verdict(msgspec.Struct):
+class AuditVerdict(msgspec.Struct):
     time: datetime
     rows: dict[str, int] = {}  # By table.
     unsealed: int = 0  # The rows that were signed, and still waiting for their seal.
@@ -36,20 +36,20 @@ class Verdict(msgspec.Struct):
 
 def verify(
     checkpoints: Sequence[Checkpoint] = (), advance: Callable[[int], None] = lambda rows: None
-) -> Verdict:
+) -> AuditVerdict:
     previous = latest()
     remembered = previous.checkpoints if previous else []
-    verdict = Verdict(timezone.now(), checkpoints=remembered)
+    verdict = AuditVerdict(timezone.now(), checkpoints=remembered)
     heads = []
     for table in TABLES.values():
-        verifier = _verified(table, advance)
-        _check_checkpoints(verifier, checkpoints, remembered)
-        verdict.rows[table.name] = verifier.rows
-        verdict.unsealed += verifier.unsealed
-        verdict.fault_count += verifier.fault_count
-        verdict.faults += verifier.faults
-        if verifier.head and verifier.head.content:
-            heads.append((verifier.head.checkpoint, verifier.head.content.started))
+        check = _checked(table, advance)
+        _check_checkpoints(check, checkpoints, remembered)
+        verdict.rows[table.name] = check.rows
+        verdict.unsealed += check.unsealed
+        verdict.fault_count += check.fault_count
+        verdict.faults += check.faults
+        if check.head and check.head.content:
+            heads.append((check.head.checkpoint, check.head.content.started))
     if heads and not verdict.fault_count:
         verdict.checkpoints = [checkpoint for checkpoint, _started in heads]
         started = max(started for _checkpoint, started in heads)
@@ -60,12 +60,12 @@ def verify(
     return verdict
 
 
-def latest() -> Verdict | None:
+def latest() -> AuditVerdict | None:
     """None if there is none that the gateway signed."""
     stored = Verification.objects.first()
     if stored is None or not signing.is_signed(stored.verdict.encode(), stored.signature):
         return None
-    return msgspec.json.decode(stored.verdict, type=Verdict)
+    return msgspec.json.decode(stored.verdict, type=AuditVerdict)
 
 
 def problems() -> list[str]:
@@ -75,23 +75,23 @@ def problems() -> list[str]:
     return [str(fault) for fault in verify().faults]
 
 
-def _verified(table: SealedTable, advance: Callable[[int], None]) -> Verifier:
+def _checked(table: SealedTable, advance: Callable[[int], None]) -> TableCheck:
     while True:
-        verifier = Verifier(table, advance)
-        verifier.run()
+        check = TableCheck(table, advance)
+        check.run()
         # A purge that began meanwhile has deleted what our head still lists.
-        if not verifier.fault_count or _purge_state(chain.head(table)) == _purge_state(verifier.head):
-            return verifier
+        if not check.fault_count or _purge_state(chain.head(table)) == _purge_state(check.head):
+            return check
 
 
-def _purge_state(head: Link | None) -> tuple[int, int] | None:
+def _purge_state(head: ChainLink | None) -> tuple[int, int] | None:
     return (head.content.purged_before, head.content.first_number) if head and head.content else None
 
 
 def _check_checkpoints(
-    verifier: Verifier, given: Sequence[Checkpoint], remembered: Sequence[Checkpoint]
+    check: TableCheck, given: Sequence[Checkpoint], remembered: Sequence[Checkpoint]
 ) -> None:
-    table, head = verifier.table, verifier.head
+    table, head = check.table, check.head
     first_number = head.content.first_number if head and head.content else 0
     for checkpoint in {*given, *remembered}:
         if checkpoint.chain != table.name:
@@ -99,14 +99,12 @@ def _check_checkpoints(
         if checkpoint.number >= first_number:
             found = chain.link(table, checkpoint.number)
             if found is None or found.checkpoint != checkpoint:
-                verifier.report(Fault(_PAST_EVERY_ID, FaultKind.CUT_OFF, table.name, checkpoint.number))
+                check.report(Fault(_PAST_EVERY_ID, FaultKind.CUT_OFF, table.name, checkpoint.number))
         elif checkpoint in given:
-            verifier.report(
-                Fault(_PAST_EVERY_ID, FaultKind.CHECKPOINT_TOO_OLD, table.name, checkpoint.number)
-            )
+            check.report(Fault(_PAST_EVERY_ID, FaultKind.CHECKPOINT_TOO_OLD, table.name, checkpoint.number))
 
 
-def _keep(verdict: Verdict) -> None:
+def _keep(verdict: AuditVerdict) -> None:
     stored = msgspec.json.encode(verdict)
     with suppress(DatabaseError):  # A replica or a backup may be read-only.
         Verification(pk=1, verdict=stored.decode(), signature=signing.sign(stored)).save()

@@ -15,7 +15,7 @@ from django.db.models import QuerySet
 from gateway_project.audit.reading import export, feed
 from gateway_project.audit.reading.feed import Cursor
 from gateway_project.audit.reading.filters import Filters
-from gateway_project.audit.sealing.tables import CHANGES, REQUESTS, SealedTable
+from gateway_project.audit.sealing.sealed_tables import CHANGES, REQUESTS, SealedTable
 
 POLL_SECONDS = 1.0
 START = "start"

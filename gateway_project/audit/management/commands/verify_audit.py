@@ -10,8 +10,8 @@ from gateway_project.audit.management.progress import ProgressMeter
 from gateway_project.audit.models import Request
 from gateway_project.audit.sealing import sealer, verification
 from gateway_project.audit.sealing.chain import Checkpoint
-from gateway_project.audit.sealing.tables import TABLES
-from gateway_project.audit.sealing.verification import Verdict
+from gateway_project.audit.sealing.sealed_tables import TABLES
+from gateway_project.audit.sealing.verification import AuditVerdict
 from rules.common import changelog
 from rules.common.errors import Refused
 
@@ -49,7 +49,7 @@ class Command(BaseCommand):
             raise CommandError(f"Faults: {verdict.fault_count:,}. The first: {verdict.faults[0]}")
         self._report_intact(verdict)
 
-    def _verify(self, checkpoints: list[Checkpoint]) -> Verdict:
+    def _verify(self, checkpoints: list[Checkpoint]) -> AuditVerdict:
         total = sum(table.model._default_manager.count() for table in TABLES.values())
         verdict = verification.verify(checkpoints, ProgressMeter(self.stderr, total).advance)
         for fault in verdict.faults:
@@ -58,7 +58,7 @@ class Command(BaseCommand):
             self.stdout.write(f"There are {more:,} more.")
         return verdict
 
-    def _start_over(self, verdict: Verdict, reason: str) -> None:
+    def _start_over(self, verdict: AuditVerdict, reason: str) -> None:
         found = {
             gettext_noop("faults"): verdict.fault_count,
             gettext_noop("first fault"): str(verdict.faults[0]),
@@ -75,7 +75,7 @@ class Command(BaseCommand):
                 sealer.start_over(table)
         verification.forget()
 
-    def _report_intact(self, verdict: Verdict) -> None:
+    def _report_intact(self, verdict: AuditVerdict) -> None:
         self.stdout.write(
             f"Intact: {verdict.rows['requests']:,} requests and {verdict.rows['changes']:,} changes."
         )

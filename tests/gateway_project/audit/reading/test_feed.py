@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from gateway_project.audit.models import Seal
 from gateway_project.audit.reading import feed
 from gateway_project.audit.sealing import sealer, verification
-from gateway_project.audit.sealing.tables import REQUESTS
+from gateway_project.audit.sealing.sealed_tables import REQUESTS
 from rules.common import changelog
 from tests.gateway_project.audit.records import answered, blocked, store
 from tests.harness.gateway import wait_until

@@ -4,6 +4,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import msgspec
 import pytest
 from django.contrib.auth.models import User
 from django.core.management import CommandError
@@ -14,8 +15,8 @@ from msgspec.structs import replace
 from gateway_project.audit import retention
 from gateway_project.audit.models import ChangeSignature, Request, Seal, Verification
 from gateway_project.audit.record import RequestRecord, RuleHit
-from gateway_project.audit.sealing import chain, sealer, verification, verifier
-from gateway_project.audit.sealing.tables import CHANGE_COLUMNS, CHANGES, REQUESTS
+from gateway_project.audit.sealing import chain, sealer, table_check, verification
+from gateway_project.audit.sealing.sealed_tables import CHANGE_COLUMNS, CHANGES, REQUESTS
 from gateway_project.audit.storage.columns import REQUEST_COLUMNS
 from rules.common import changelog
 from rules.models import Change
@@ -28,7 +29,7 @@ DAY = 86400
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     monkeypatch.setattr(sealer, "BATCH_ROWS", 4)
-    monkeypatch.setattr(verifier, "BATCH_ROWS", 6)
+    monkeypatch.setattr(table_check, "BATCH_ROWS", 6)
     monkeypatch.setattr(chain, "PAGE_SEALS", 3)
 
 
@@ -264,6 +265,33 @@ def test_a_damaged_seal_is_a_fault(number, damage, settings):
     assert kinds() & {"seal_foreign", "seal_missing", "cut_off"}
 
 
+def forge(content):
+    fields = {"content": msgspec.msgpack.encode(content), "signature": "0" * 32}
+    Seal.objects.update_or_create(chain=content.chain, number=content.number, defaults=fields)
+
+
+@pytest.mark.parametrize("claimed_first", [0, 1, 99])
+def test_a_forged_seal_cannot_excuse_removals_even_once_sealing_has_gone_on(run, claimed_first):
+    sealed(*(answered() for _ in range(8)))
+    forged = chain.following(REQUESTS, chain.head(REQUESTS))
+    Request.objects.all().delete()
+    Seal.objects.filter(chain="requests").delete()
+    forge(replace(forged, time=0.0, first_number=forged.number + claimed_first, purged_before=2**62))
+    assert "seal_foreign" in kinds()
+    sealed(answered())
+    run("purge_audit")
+    assert "seal_foreign" in kinds()
+
+
+def test_seals_that_claim_to_be_old_are_not_purged(run):
+    ids = sealed(*(answered() for _ in range(12)))
+    Request.objects.filter(id__in=ids[:8]).delete()
+    for number in (1, 2):
+        forge(replace(chain.link(REQUESTS, number).content, time=0.0, rows=[]))
+    run("purge_audit")
+    assert "seal_foreign" in kinds()
+
+
 @pytest.mark.parametrize("kept_seals", [0, 2])
 def test_a_checkpoint_shows_that_the_newest_rows_were_cut_off(run, capfd, kept_seals):
     ids = sealed(*(answered() for _ in range(16)))
@@ -311,7 +339,9 @@ def test_a_purge_keeps_the_chain_whole_and_hides_no_edit(run, settings, monkeypa
         long_ago.setattr(time, "time", lambda: then)
         sealed(*(answered() for _ in range(10)))
     backdated, _late, removed, _kept = sealed(answered(), answered(time=then), answered(), answered())
+    settings.AUDIT_SEAL_KEY, settings.AUDIT_SEAL_KEY_FALLBACKS = "new", [settings.AUDIT_SEAL_KEY]
     assert faults() == []
+    settings.AUDIT_SEAL_KEY_FALLBACKS = []  # So the expired seals are known only by their place in the chain.
     run("purge_audit")
     assert (Request.objects.count(), faults()) == (3, [])
     assert Seal.objects.filter(chain="requests").earliest("number").number == 4

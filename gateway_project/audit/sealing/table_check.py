@@ -11,9 +11,9 @@ from contextlib import suppress
 from django.db import DatabaseError
 
 from gateway_project.audit.sealing import chain, sealer
-from gateway_project.audit.sealing.chain import Link, SealContent, SealedRow
+from gateway_project.audit.sealing.chain import ChainLink, SealContent, SealedRow
 from gateway_project.audit.sealing.faults import Fault, FaultKind
-from gateway_project.audit.sealing.tables import BELOW_EVERY_ID, REQUESTS, SealedTable, StoredRow
+from gateway_project.audit.sealing.sealed_tables import BELOW_EVERY_ID, REQUESTS, SealedTable, StoredRow
 from gateway_project.audit.storage import batches
 
 BATCH_ROWS = 2000
@@ -21,7 +21,7 @@ FAULTS_KEPT = 20
 _ERROR = list(REQUESTS.columns).index("error")
 
 
-class Verifier:
+class TableCheck:
     def __init__(self, table: SealedTable, advance: Callable[[int], None]) -> None:
         """`advance` is told the number of rows in each batch that has been checked."""
         self.table = table
@@ -60,9 +60,9 @@ class Verifier:
         if len(self.faults) < FAULTS_KEPT or fault < self.faults[-1]:
             self.faults = heapq.nsmallest(FAULTS_KEPT, [*self.faults, fault])
 
-    def _seals(self, head: Link) -> Iterator[SealContent]:
+    def _seals(self, head: ChainLink) -> Iterator[SealContent]:
         """Yields each seal that can be read, and reports those that are missing or can't be trusted."""
-        first_number = head.content.first_number if head.content else 1
+        first_number = min(head.content.first_number if head.content else 1, head.number)
         newer: SealContent | None = None  # The seal after this one, if it is trusted.
         vouched_from = number = head.number
         place = 0
