@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from functools import cached_property
 from time import thread_time
 
 from masking.errors import ScanError
@@ -43,10 +42,8 @@ class PatternMatcher(Matcher):
             cue_trigger(rule.context_for) if self._needs_cue else self._pattern.trigger
         )
         self.trigger_needs_gap = self._pattern.trigger_needs_gap and not self._needs_cue
-
-    @cached_property
-    def _windows(self) -> Windows:
-        return Windows(in_plain_form(self._pattern.source), self.trigger, REACH if self._needs_cue else 0)
+        distance = REACH if self._needs_cue else 0
+        self._windows = Windows(in_plain_form(self._pattern.source), self.trigger, distance)
 
     def scan(self, scan: Scan, blocks: list[Span] | None = None) -> None:
         """`blocks` are where the trigger starts, if that is known."""
