@@ -31,8 +31,8 @@ def _joined(pieces, separator):
 
 def _accepted(texts):
     """A refusal is quick, and would flatter us."""
-    rules = Ruleset(rule for rule in builtin_rules() if rule.data_class == CREDENTIAL)
-    return [text for text in texts if not rules.find(text)]
+    rules = Ruleset(rule for rule in builtin_rules() if rule.pattern)
+    return [text for text in texts if all(found.rule.data_class != CREDENTIAL for found in rules.find(text))]
 
 
 @cache

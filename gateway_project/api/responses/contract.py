@@ -8,7 +8,7 @@ from gateway_project.api import fields
 from gateway_project.api.fields import Absent, JsonObject, Off, SharedFields, Strict
 from gateway_project.api.parsing import Contract
 
-Summary = Literal["auto", "concise", "detailed"]
+ReasoningSummary = Literal["auto", "concise", "detailed"]
 
 
 class ContentPart(Strict):
@@ -58,8 +58,8 @@ class TextOptions(Strict):
 class ReasoningOptions(Strict):
     effort: fields.Effort | None = None
     # Accepted and dropped, since reasoning never reaches a caller.
-    summary: Summary | None = None
-    generate_summary: Summary | None = None
+    summary: ReasoningSummary | None = None
+    generate_summary: ReasoningSummary | None = None
 
 
 class ResponsesTool(Strict):
