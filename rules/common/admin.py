@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial, wraps
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
@@ -26,8 +25,8 @@ from rules.common import changelog
 from rules.common.access import require_permission
 from rules.common.credentials import CredentialTyped, Guard, holds_credential
 from rules.common.errors import Refused, ReleaseError
-from rules.common.pages import binding, double_click, expiry, garbage
-from rules.common.pages.links import without_closed_links
+from rules.common.pages import binding, expiry
+from rules.common.pages.safeguards import safeguarded
 from rules.models import Change
 
 PageView = TypeVar("PageView", bound=Callable[..., HttpResponse])
@@ -96,7 +95,7 @@ class PagesAdmin(admin.ModelAdmin):
             find = Route("find", "", detail=False, keep=self._search_query)
             urls.insert(0, self._url(find, self._find))
         for url in urls:
-            url.callback = _safeguarded(url.callback)
+            url.callback = safeguarded(url.callback)
         return urls
 
     def get_urls(self) -> list[URLPattern]:
@@ -283,26 +282,6 @@ def _changed(form: forms.BaseForm) -> list[str]:
 def _initial(form: forms.BaseForm, name: str) -> Any:
     field, value = form.fields[name], form[name].initial
     return field.to_python(value) if type(field) is forms.ModelChoiceField else value
-
-
-def _safeguarded(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    @wraps(view)
-    def safeguarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        run, keep = partial(view, request, *args, **kwargs), getattr(view, "keep", None)
-        is_post, is_signed_in = request.method == "POST", request.user.is_authenticated
-        if is_post and not is_signed_in:
-            expiry.on_signed_out_post(request, keep)
-        with garbage.collected():
-            response = double_click.once(request, run) if is_post and is_signed_in and not keep else run()
-        if isinstance(response, TemplateResponse):
-            response.add_post_render_callback(partial(_drop_closed_links, request))
-        return response
-
-    return safeguarded
-
-
-def _drop_closed_links(request: HttpRequest, response: HttpResponse) -> None:
-    response.content = without_closed_links(request, response.text)
 
 
 def _refuse_null(*values: str) -> None:

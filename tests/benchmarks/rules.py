@@ -211,6 +211,7 @@ def main():
         from django.test import Client
 
         from rules.authoring import packs
+        from rules.common import locking
 
         call_command("migrate", run_syncdb=True, verbosity=0)
         owner, approver = (User.objects.create_superuser(name) for name in ("owner", "approver"))
@@ -227,6 +228,7 @@ def main():
         with gateway:
             publish_under_load(gateway, client)
         steps = timed("import: check 1,000 new rules", lambda: packs.preview(owner, pack))
+        locking.BULK_SECONDS = 60  # So that a busy machine gives a figure, and not a refusal.
         timed("import: write them", lambda: packs.apply(owner, steps))
 
 

@@ -49,6 +49,36 @@ def test_switching_language_keeps_the_benchs_result(site, root):
     expect(root.locator("[name=text]")).to_have_value("call 13800138000")
 
 
+def test_switching_language_keeps_rows_that_were_added_to_a_form(site, root):
+    root.goto(f"{site.url}/admin/inventory/entrypoint/add/")
+    for _ in range(2):
+        root.click(".add-row a")
+    paths = root.locator(".form-row:not(.empty-form) [name$='-path']")
+    typed = [f"field.{number}" for number in range(paths.count())]
+    for path, text in zip(paths.all(), typed, strict=True):
+        path.fill(text)
+    switch_to(root, "简体中文")
+    expect(root.locator("html")).to_have_attribute("lang", "zh-hans")
+    expect(paths.nth(len(typed) - 1)).to_have_value(typed[-1])
+    assert [path.input_value() for path in paths.all()] == typed
+
+
+def test_a_double_click_makes_one_key_which_outlasts_a_language_switch(site, root):
+    root.goto(f"{site.url}/admin/access/calleraccount/add/")
+    root.fill("[name=name]", "crm")
+    root.select_option("[name=entry_point]", label="default")
+    root.click("[name=_continue]")
+    root.get_by_role("link", name="Make a key").click()
+    root.fill("[name=reason]", "First key")
+    root.get_by_role("button", name="Make the key").dblclick(delay=15, no_wait_after=True)
+    key = root.inner_text("#secret")
+    switch_to(root, "简体中文")
+    expect(root.locator("#content")).to_contain_text("下一个页面将以中文显示")
+    assert root.inner_text("#secret") == key
+    root.goto(f"{site.url}/admin/access/apikey/")
+    expect(root.locator("#result_list tbody tr")).to_have_count(1)
+
+
 def test_a_page_that_cannot_be_rebuilt_stays_until_the_next_one(site, root):
     pack = b'[[rules]]\nid = "x"\ndata_class = "PHONE"\npattern = "x1"'
     root.goto(f"{site.url}/admin/rules/rule/import/")
