@@ -150,10 +150,10 @@ def _replace(view: View, placements: list[Placement]) -> Masked:
 
 
 # A span of the message, its rule, sharing key and value, and the quote that its placeholder needs.
-_Slot = tuple[int, int, RuleSpec, str, str, str]
+_Replacement = tuple[int, int, RuleSpec, str, str, str]
 
 
-def _text_slots(message: str, offset: int, found: Iterable[tuple[Placement, str]]) -> Iterator[_Slot]:
+def _text_slots(message: str, offset: int, found: Iterable[tuple[Placement, str]]) -> Iterator[_Replacement]:
     has_json = '":' in message or ";:" in message
     for placement, key in found:
         start, end, value = placement.start - offset, placement.end - offset, placement.value
@@ -161,7 +161,7 @@ def _text_slots(message: str, offset: int, found: Iterable[tuple[Placement, str]
         yield start, end, placement.candidate.rule, key, value, quote
 
 
-def _json_slots(message: str, offset: int, found: Iterable[tuple[Placement, str]]) -> Iterator[_Slot]:
+def _json_slots(message: str, offset: int, found: Iterable[tuple[Placement, str]]) -> Iterator[_Replacement]:
     """A message that is valid JSON stays so."""
     document, reached = JsonText(message), 0
     for start, end, rule, key, value, inner_quote in _text_slots(message, offset, found):

@@ -11,7 +11,7 @@ DETECTORS = {
     "names": "masking.detectors.names:find_names",
     "addresses": "masking.detectors.addresses:find_addresses",
     FILES: "masking.text.formats.encoded:find_files",
-    FIELDS: "",  # It reads a view's layout and not its text, so masking.matching.field_rules runs it.
+    FIELDS: "",  # It reads a view's fields and not its text, so masking.matching.field_rules runs it.
 }
 
 

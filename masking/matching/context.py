@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from masking.matching.patterns import compile_match
 from masking.native_re2 import ANYWHERE, AT_START, WHOLE, Match
-from masking.text.fields.layout import Layout
+from masking.text.fields.field_map import FieldMap
 from masking.text.offsets import Span
 from masking.text.view import BARRIER, plain
 
@@ -202,7 +202,7 @@ class Context:
         # The longer label wins: 身份证编号 is not just any 编号.
         return self._label_length(data, start) <= len(before) - label and not self._follows(data, end)
 
-    def stances(self, layout: Layout, as_label: bool) -> Stances:
+    def stances(self, field_map: FieldMap, as_label: bool) -> Stances:
         """The headings that say something. Each counts as if it were the value's label."""
         finders = [find for find in (self._cue, self._rival) if find]
 
@@ -210,7 +210,7 @@ class Context:
             return any(find(ANYWHERE, text, 0, len(text))[0][0] >= 0 for find in finders)
 
         stances: Stances = {}
-        for key, labels in layout.labels.items() if concerns(layout.all_labels) else ():
+        for key, labels in field_map.labels.items() if concerns(field_map.all_labels) else ():
             for label in filter(concerns, labels):
                 if stance := self._stance(label + b": 0", as_label):
                     stances.setdefault(key, stance)

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from masking.matching.findings import Candidate, Reason
 from masking.matching.matchers import Matcher
 from masking.matching.overlaps import all_touching, resolve
+from masking.text.fields.field_map import Bounds, KeyedValue
 from masking.text.fields.headings import endings, heading_words
-from masking.text.fields.layout import Bounds, Field
-from masking.text.fields.rows import unheaded_cells
+from masking.text.fields.table_lines import unheaded_cells
 from masking.text.offsets import Span
 from masking.text.view import View, plain
 
@@ -56,7 +56,7 @@ class FieldRules:
     def apply(
         self, view: View, candidates: list[Candidate], dropped: list[Candidate] | None
     ) -> list[Candidate]:
-        keys = {(field.parent, field.heading) for field in view.layout.fields}
+        keys = {(field.parent, field.heading) for field in view.field_map.fields}
         meanings = {key: meaning for key in keys if (meaning := self._meaning(*key)) is not _NO_MEANING}
         if any(meaning.rules_out for meaning in meanings.values()):
             ruled_out = [c for c in candidates if c.rule.detector and _is_ruled_out(view, c, meanings)]
@@ -85,7 +85,7 @@ _Meanings = dict[tuple[bytes, bytes], _Meaning]
 
 
 def _is_ruled_out(view: View, candidate: Candidate, meanings: _Meanings) -> bool:
-    field = view.layout.at(candidate.start)
+    field = view.field_map.at(candidate.start)
     if field is None or field.bounds is Bounds.PROSE or not field.aligned or candidate.end > field.end:
         return False
     return candidate.rule.data_class in meanings.get((field.parent, field.heading), _NO_MEANING).rules_out
@@ -95,9 +95,9 @@ def _whole_fields(
     view: View, meanings: _Meanings, found: list[Candidate], dropped: list[Candidate] | None
 ) -> Iterator[Candidate]:
     personal: set[int] = set()  # Records.
-    doubtful: list[tuple[Field, Candidate]] = []
+    doubtful: list[tuple[KeyedValue, Candidate]] = []
     votes: Counter[tuple[int, bytes]] = Counter()  # In a doubtful column, cells found less cells not found.
-    for field in view.layout.fields:
+    for field in view.field_map.fields:
         matcher, needs_company, _ = meanings.get((field.parent, field.heading), _NO_MEANING)
         if matcher is None:
             continue
@@ -123,13 +123,13 @@ def _whole_fields(
     )
 
 
-def _repeats_heading(value: bytes, field: Field) -> Reason | None:
+def _repeats_heading(value: bytes, field: KeyedValue) -> Reason | None:
     """As in `first_name=first_name`, or in a file of translations."""
     same = value.lower().translate(None, _NOT_WORDS) == field.heading.lower().translate(None, _NOT_WORDS)
     return Reason.EXCEPTION if same else None
 
 
-def _is_covered(data: bytes, field: Field, data_class: str, others: Sequence[Candidate]) -> bool:
+def _is_covered(data: bytes, field: KeyedValue, data_class: str, others: Sequence[Candidate]) -> bool:
     """Whether other rules have found the value, and with edges that are more exact than the field's."""
     # Another class doesn't count: it may be one that the entry point leaves visible.
     others = [other for other in others if other.rule.data_class == data_class]
@@ -145,7 +145,7 @@ def _is_covered(data: bytes, field: Field, data_class: str, others: Sequence[Can
 
 def end_with_cells(view: View, candidates: list[Candidate]) -> list[Candidate]:
     """Cuts each candidate that runs over several cells of a table into one for each cell."""
-    data, has_cells, kept = view.data, view.layout.has_cells, []
+    data, has_cells, kept = view.data, view.field_map.has_cells, []
     for candidate in candidates:
         if has_cells or (candidate.rule.detector and _MAY_CROSS_CELLS(data, candidate.start, candidate.end)):
             kept += _pieces(view, candidate)
@@ -156,9 +156,9 @@ def end_with_cells(view: View, candidates: list[Candidate]) -> list[Candidate]:
 
 def _pieces(view: View, candidate: Candidate) -> list[Candidate]:
     data, start, end = view.data, candidate.start, candidate.end
-    if (field := view.layout.at(start)) and end <= field.end:
+    if (field := view.field_map.at(start)) and end <= field.end:
         return [candidate]
-    fields = view.layout.touching(start, end)
+    fields = view.field_map.touching(start, end)
     cells: list[Span] = [(field.start, field.end) for field in fields if field.bounds is Bounds.CELL]
     if not cells and candidate.rule.detector and _MAY_CROSS_CELLS(data, start, end):
         cells = [(a, b) for a, b in unheaded_cells(view.literal_signs(), start) if a < end and b > start]

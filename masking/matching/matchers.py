@@ -111,7 +111,7 @@ class Matcher:
 
     def _stance_at(self, scan: Scan, start: int, end: int) -> Stance | None:
         """What the key or the column heading over a candidate says."""
-        field = scan.view.layout.at(start)
+        field = scan.view.field_map.at(start)
         if field is None or field.beside_key:
             return None
         stance = scan.stances.get((field.parent, field.heading))
@@ -122,8 +122,8 @@ class Matcher:
         return None if in_remark and (stance is _AGAINST or self.rule.needs_label) else stance
 
     def _stances(self, view: View) -> Stances:
-        if self._has_context and view.layout.by_heading:
-            return self._context.stances(view.layout, self.rule.needs_label)
+        if self._has_context and view.field_map.by_heading:
+            return self._context.stances(view.field_map, self.rule.needs_label)
         return {}
 
     def reject_value(self, value: bytes) -> Reason | None:
@@ -136,7 +136,7 @@ class Matcher:
         """The context word, key or heading behind a candidate's reason, for an explanation."""
         if candidate.reason not in (Reason.CONTEXT, Reason.TYPO, Reason.CONTEXT_AGAINST):
             return ""
-        field = view.layout.at(candidate.start)
+        field = view.field_map.at(candidate.start)
         if field and (self.rule.detector or (field.parent, field.heading) in self._stances(view)):
             return field.heading.decode(errors="ignore")
         against = candidate.reason is Reason.CONTEXT_AGAINST

@@ -15,7 +15,7 @@ from masking.matching.validators import JUDGE_WHOLE
 from masking.matching.windows import Windows
 from masking.native_re2 import ANYWHERE, AT_START
 from masking.rule import CREDENTIAL, RuleSpec
-from masking.text.fields.layout import Bounds, Field
+from masking.text.fields.field_map import Bounds, KeyedValue
 from masking.text.offsets import Span
 from masking.text.view import BARRIER, View
 
@@ -57,18 +57,18 @@ class PatternMatcher(Matcher):
         self._search(scan, data, windows, CueTrail(self._context, view.data))
         for heading, stance in scan.stances.items():
             if stance is Stance.FOR:
-                fields = view.layout.by_heading[heading]
+                fields = view.field_map.by_heading[heading]
                 cells = [(field.start, field.end) for field in fields if not self._has_found(scan, field)]
                 self._search(scan, data, cells, None)
 
-    def _has_found(self, scan: Scan, field: Field) -> bool:
+    def _has_found(self, scan: Scan, field: KeyedValue) -> bool:
         found = scan.by_start.get(field.start)
         return found is not None and found.end == field.end and found.rule.data_class == self.rule.data_class
 
     def _search(self, scan: Scan, data: bytes, windows: list[Span], cues: CueTrail | None) -> None:
         view, match, value_groups = scan.view, self._pattern.match, self._pattern.value_groups
         whole_numbers = scan.dropped is None and self.rule.boundary != "none"
-        has_cells = view.layout.has_cells and self.rule.data_class != CREDENTIAL
+        has_cells = view.field_map.has_cells and self.rule.data_class != CREDENTIAL
         searches, deadline = 0, 0.0
         for position, stop in windows:
             while position < stop and (groups := match(ANYWHERE, data, position, stop))[0][0] >= 0:
@@ -95,7 +95,7 @@ class PatternMatcher(Matcher):
     def _within_cell(self, view: View, data: bytes, groups: list[Span]) -> list[Span]:
         """A value ends with its cell, if the pattern also matches there."""
         first, last = groups[0]
-        cell = view.layout.at(_group(groups, self._pattern.value_groups)[0])
+        cell = view.field_map.at(_group(groups, self._pattern.value_groups)[0])
         if cell is None or last <= cell.end or cell.bounds is not Bounds.CELL:
             return groups
         shorter = self._pattern.match(AT_START, data, first, cell.end)

@@ -76,7 +76,7 @@ def _is_repeat(view: View, start: int, end: int, value: bytes, rule: RuleSpec) -
     found = view.data[start:end]
     if rule.data_class == "IP":
         return found == value and stands_alone(view, start, end, "dotted")
-    if view.layout.has_cells and len(view.layout.touching(start, end)) > 1:
+    if view.field_map.has_cells and len(view.field_map.touching(start, end)) > 1:
         return False
     # The name Will is not the word will.
     if rule.detector and value.isalpha() and found not in (value, value.upper(), value.capitalize()):

@@ -19,7 +19,7 @@ from masking.matching.public import PublicDetails
 from masking.matching.repeats import find_repeats
 from masking.rule import CREDENTIAL, RuleSpec
 from masking.text.document import ReadingOptions
-from masking.text.fields.reader import layout_reader
+from masking.text.fields.reader import field_reader
 from masking.text.formats.markup import TAG_NAME
 from masking.text.view import View, plain
 
@@ -53,7 +53,7 @@ class _Group:
     def with_fields(
         self, view: View, found: list[Candidate], dropped: list[Candidate] | None
     ) -> list[Candidate]:
-        return self._fields.apply(view, found, dropped) if view.layout.fields and self._fields else found
+        return self._fields.apply(view, found, dropped) if view.field_map.fields and self._fields else found
 
 
 class Ruleset:
@@ -66,7 +66,7 @@ class Ruleset:
         self._values = _Group([matcher for matcher in matchers if matcher.rule.data_class != CREDENTIAL])
         self._public = PublicDetails(self.public_details) if self.public_details else None
         headings, cues = (_context_words(self.rules, of_fields) for of_fields in (True, False))
-        self._layout_reader = layout_reader(headings, cues) if headings or cues else None
+        self._field_reader = field_reader(headings, cues) if headings or cues else None
         sources = (source for rule in self.rules for source in (rule.pattern, *dict(rule.fragments).values()))
         self.reading_options = ReadingOptions(
             keep_markup=any(map(_READS_MARKUP, sources)),
@@ -76,8 +76,8 @@ class Ruleset:
     def view(self, messages: Sequence[Sequence[str]]) -> View:
         """The messages as these rules read them, with the fields that their words name."""
         view = View(messages, self.reading_options)
-        if self._layout_reader:
-            view.layout = self._layout_reader.read(view.data, view.literal_signs)
+        if self._field_reader:
+            view.field_map = self._field_reader.read(view.data, view.literal_signs)
         return view
 
     def credentials(self, view: View, dropped: list[Candidate] | None = None) -> list[Candidate]:

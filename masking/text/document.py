@@ -19,7 +19,7 @@ from masking.errors import ScanError
 from masking.native_re2 import ExpressionSet
 from masking.placeholders import in_namespace
 from masking.text.formats import encoded, escapes, lines
-from masking.text.formats.mail import MAIL_SIGN, decode_mail
+from masking.text.formats.mail_source import MAIL_SIGN, decode_mail
 from masking.text.formats.markup import TAG_NAME, render_html
 from masking.text.offsets import OffsetMap, as_offsets
 from masking.text.reading import MAX_DEPTH, SEPARATOR, Reading, too_deep, until_plain, without_nul

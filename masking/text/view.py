@@ -19,13 +19,13 @@ from masking.errors import ScanError
 from masking.text.characters import CONTINUED, INVISIBLE, Codes, code_points, compose, plain_codes, to_text
 from masking.text.dictation import join_digits
 from masking.text.document import USUAL_OPTIONS, Document, ReadingOptions
-from masking.text.fields.layout import Layout
+from masking.text.fields.field_map import FieldMap
 from masking.text.offsets import Offsets, Span
 from masking.text.percent import fold_percent_escapes
 from masking.text.reading import without_nul
 
 BARRIER = b"\xff"  # What the NUL of a separator is in `data`.
-_NO_LAYOUT = Layout()
+_NO_FIELDS = FieldMap()
 _CUT_PAIR = (
     "The text holds half of a surrogate pair, such as \\ud83d. An emoji was probably cut in two when the "
     "text was shortened. Shorten it by whole characters."
@@ -44,7 +44,7 @@ class View:
     def __init__(self, messages: Sequence[Sequence[str]], options: ReadingOptions = USUAL_OPTIONS) -> None:
         self.document = Document(list(map("".join, messages)), options)
         self.source = self.document.text
-        self.layout = _NO_LAYOUT  # A ruleset finds it, since that takes the rules' words.
+        self.field_map = _NO_FIELDS  # A ruleset finds it, since that takes the rules' words.
         try:
             codes = plain_codes(self.source)
         except UnicodeEncodeError:

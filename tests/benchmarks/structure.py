@@ -91,7 +91,7 @@ def plain():
         step = len(text) // count
         for piece in (text[start : start + step] for start in range(0, step * count, step)):
             view = ruleset.view([[piece]])
-            steps = (Document, [piece]), (ruleset._layout_reader.read, view.data, view.literal_signs)
+            steps = (Document, [piece]), (ruleset._field_reader.read, view.data, view.literal_signs)
             structure += sum(min(seconds(*each) for _ in range(3)) for each in steps)
             whole += min(seconds(ruleset.find, piece) for _ in range(3))
         extra = structure / (whole - structure)

@@ -4,24 +4,24 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+from masking.text.fields.field_map import FieldMap, KeyedValue
+from masking.text.fields.headed_tables import HeadedTable, TableReader
 from masking.text.fields.headings import heading_pattern
-from masking.text.fields.keys import KeyReader
-from masking.text.fields.layout import Field, Layout
-from masking.text.fields.tables import Table, TableReader
+from masking.text.fields.key_reader import KeyReader
 from masking.text.fields.tuples import bracketed_tables
 
 _HAS_KEY = re.compile(rb"[:=>]").search
 
 
-class LayoutReader:
+class FieldReader:
     def __init__(self, headings: frozenset[bytes], cues: frozenset[bytes]) -> None:
         """`headings` are those of the rules that take whole fields, and `cues` every other context word."""
         all_words = heading_pattern(headings | cues)
         self._tables = TableReader(all_words, heading_pattern(headings))
         self._keys = KeyReader(heading_pattern(headings), all_words)
 
-    def read(self, data: bytes, literal_signs: Callable[[], bytes]) -> Layout:
-        fields: list[Field] = []
+    def read(self, data: bytes, literal_signs: Callable[[], bytes]) -> FieldMap:
+        fields: list[KeyedValue] = []
         position = 0
         for (start, end), cells in self._all_tables(data, literal_signs):
             fields += self._keys.read(data, position, start, literal_signs)
@@ -30,9 +30,9 @@ class LayoutReader:
             )
             position = end
         fields += self._keys.read(data, position, len(data), literal_signs)
-        return Layout(fields)
+        return FieldMap(fields)
 
-    def _all_tables(self, data: bytes, literal_signs: Callable[[], bytes]) -> Iterator[Table]:
+    def _all_tables(self, data: bytes, literal_signs: Callable[[], bytes]) -> Iterator[HeadedTable]:
         position = 0
         for (start, end), cells in bracketed_tables(data, self._tables.knows):
             yield from self._tables.read(data, position, start, literal_signs)
@@ -41,10 +41,10 @@ class LayoutReader:
         yield from self._tables.read(data, position, len(data), literal_signs)
 
     def _with_inner_keys(
-        self, data: bytes, cells: list[Field], literal_signs: Callable[[], bytes]
-    ) -> list[Field]:
+        self, data: bytes, cells: list[KeyedValue], literal_signs: Callable[[], bytes]
+    ) -> list[KeyedValue]:
         """A cell that holds JSON or labelled values gives way to them."""
-        fields: list[Field] = []
+        fields: list[KeyedValue] = []
         for cell in cells:
             has_keys = cell.end - cell.start > 8 and _HAS_KEY(data, cell.start, cell.end)
             inner = list(self._keys.read(data, cell.start, cell.end, literal_signs)) if has_keys else None
@@ -53,4 +53,4 @@ class LayoutReader:
 
 
 # A new release seldom changes the words, and the automata behind them are slow to warm.
-layout_reader = lru_cache(maxsize=4)(LayoutReader)
+field_reader = lru_cache(maxsize=4)(FieldReader)

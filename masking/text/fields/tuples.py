@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 
 from masking.native_re2 import Expression
-from masking.text.fields.layout import Bounds, Field
-from masking.text.fields.tables import Table
+from masking.text.fields.field_map import Bounds, KeyedValue
+from masking.text.fields.headed_tables import HeadedTable
 
 _NAME = r"""["'`]?[^\s\d"'`,()\[\]][^\n"'`,()\[\]]*["'`]?"""
 _BEFORE_ROWS = r"""\s*(?:,|(?i:values))\s*(?:"\w+": *\[\s*)?"""
@@ -19,7 +19,7 @@ _CELL = re.compile(
 _NEXT_ROW = re.compile(rb"\s*+,\s*+[\[(]").match
 
 
-def bracketed_tables(data: bytes, knows: Callable[[bytes], bool]) -> Iterator[Table]:
+def bracketed_tables(data: bytes, knows: Callable[[bytes], bool]) -> Iterator[HeadedTable]:
     start = 0
     while header := _HEADER.search(data, start):
         first, start = header
@@ -29,12 +29,12 @@ def bracketed_tables(data: bytes, knows: Callable[[bytes], bool]) -> Iterator[Ta
         ]
         if not any(map(knows, headings)):
             continue
-        fields: list[Field] = []
+        fields: list[KeyedValue] = []
         column = 0
         while cell := _CELL(data, start):
             span = cell.span("text" if cell["quote"] else "bare")
             if span[0] < span[1] and column < len(headings):
-                fields.append(Field(*span, headings[column], Bounds.CELL, first))
+                fields.append(KeyedValue(*span, headings[column], Bounds.CELL, first))
             start, column = cell.end(), column + 1
             if cell["last"]:
                 if not (row := _NEXT_ROW(data, start)):

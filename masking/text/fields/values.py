@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from masking.text.fields.layout import Bounds
+from masking.text.fields.field_map import Bounds
 
 _REACH = 2000  # Of the members of an object or an element.
 
@@ -45,7 +45,7 @@ _SMALL_WORDS = re.compile(
 _CHINESE_PROSE = re.compile("的|了|吗|呢|是|请|不|没|我|你|您|什么|怎么|哪|同上".encode()).search
 
 
-class Value(NamedTuple):
+class RawValue(NamedTuple):
     start: int
     end: int
     bounds: Bounds
@@ -53,12 +53,12 @@ class Value(NamedTuple):
     record: int = 0  # For the members of an object in a list, which is a record of its own.
 
 
-def values_after(data: bytes, position: int, sign: bytes, in_query: bool) -> Iterator[Value]:
+def values_after(data: bytes, position: int, sign: bytes, in_query: bool) -> Iterator[RawValue]:
     """After the `:` or `=` that ends `sign`."""
     if in_query:
         spaced = _DECODED_QUERY_VALUE(data, position)
         value = spaced if spaced and not reads_as_prose(spaced[0]) else _QUERY_VALUE(data, position)
-        yield Value(*_span(value), Bounds.SYNTAX)
+        yield RawValue(*_span(value), Bounds.SYNTAX)
         return
     position = _span(_PADDING(data, position))[1]
     if scalar := _SCALAR(data, position):
@@ -77,11 +77,11 @@ def _span(match: re.Match[bytes] | None) -> tuple[int, int]:
     return match.span() if match else (0, 0)
 
 
-def _scalar(match: re.Match[bytes], key: bytes = b"") -> Value:
-    return Value(*match.span("number" if match["number"] else "text"), Bounds.SYNTAX, key)
+def _scalar(match: re.Match[bytes], key: bytes = b"") -> RawValue:
+    return RawValue(*match.span("number" if match["number"] else "text"), Bounds.SYNTAX, key)
 
 
-def _items(data: bytes, position: int) -> Iterator[Value]:
+def _items(data: bytes, position: int) -> Iterator[RawValue]:
     while True:
         position = _span(_NEXT_ITEM(data, position))[1]
         if data.startswith(b"{", position):
@@ -94,7 +94,7 @@ def _items(data: bytes, position: int) -> Iterator[Value]:
             return
 
 
-def _members(data: bytes, position: int) -> Iterator[Value]:
+def _members(data: bytes, position: int) -> Iterator[RawValue]:
     """Up to the first that is an object in its turn, whose own key is found by the next search."""
     while member := _MEMBER(data, position):
         if scalar := _SCALAR(data, member.end()):
@@ -104,14 +104,14 @@ def _members(data: bytes, position: int) -> Iterator[Value]:
         position = scalar.end()
 
 
-def element_values(data: bytes, position: int) -> Iterator[Value]:
+def element_values(data: bytes, position: int) -> Iterator[RawValue]:
     """The text of an XML element, or else of its children."""
     own = _OWN_TEXT(data, position)
     if own and (own["quoted"] or own["text"]):
-        yield Value(*own.span("quoted" if own["quoted"] else "text"), Bounds.SYNTAX)
+        yield RawValue(*own.span("quoted" if own["quoted"] else "text"), Bounds.SYNTAX)
         return
     while child := _CHILD(data, position):
-        yield Value(*child.span("quoted" if child["quoted"] else "text"), Bounds.SYNTAX, child["key"])
+        yield RawValue(*child.span("quoted" if child["quoted"] else "text"), Bounds.SYNTAX, child["key"])
         position = child.end()
 
 
@@ -120,7 +120,7 @@ def _indent(data: bytes, position: int) -> int:
     return len(line) - len(line.lstrip(b" -"))
 
 
-def _block(data: bytes, position: int, indent: int) -> Iterator[Value]:
+def _block(data: bytes, position: int, indent: int) -> Iterator[RawValue]:
     """The lines under a key: the items or members of YAML, or one line of a form."""
     first = position
     while line := _NESTED_LINE(data, position):
@@ -140,7 +140,7 @@ def _block(data: bytes, position: int, indent: int) -> Iterator[Value]:
 
 def values_below(
     data: bytes, heading: int, position: int, is_key: Callable[[int, int], bool]
-) -> Iterator[Value]:
+) -> Iterator[RawValue]:
     """Under a heading that has a line to itself: one value of a form, or a table's only column."""
     lines: list[tuple[int, int]] = []
     opens_block = not heading or data.endswith((b"\n\n", b"\n\r\n", b"\xff\n", b":\n", b":\r\n"), 0, heading)
@@ -154,21 +154,21 @@ def values_below(
         yield from _in_prose(data, start)
 
 
-def next_cell(data: bytes, position: int, delimiter: bytes) -> Iterator[Value]:
+def next_cell(data: bytes, position: int, delimiter: bytes) -> Iterator[RawValue]:
     if cell := _CELL[delimiter](data, position):
         text = cell[1].rstrip(b' *"')
         end = cell.start(1) + len(text)
         if not reads_as_prose(text):
-            yield Value(end - len(text.lstrip(b'*"')), end, Bounds.SYNTAX)
+            yield RawValue(end - len(text.lstrip(b'*"')), end, Bounds.SYNTAX)
 
 
-def _in_prose(data: bytes, start: int, key: bytes = b"") -> Iterator[Value]:
+def _in_prose(data: bytes, start: int, key: bytes = b"") -> Iterator[RawValue]:
     end = _span(_LINE(data, start))[1]
     if ending := _END_OF_PROSE_VALUE(data, start, end):
         end = ending.start()
     text = data[start:end].rstrip(b" *,")
     if not reads_as_prose(text):
-        yield Value(start, start + len(text), Bounds.PROSE, key)
+        yield RawValue(start, start + len(text), Bounds.PROSE, key)
 
 
 def reads_as_prose(text: bytes) -> bool:

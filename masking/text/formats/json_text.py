@@ -15,7 +15,7 @@ _KEY_BEFORE = re.compile(r'(\\*"{1,2}|&quot;|&#34;) ?: ?\Z').search
 _END_OF_VALUE = re.compile(r"(?:\s|\\+[nr])*+[,}\]]").match
 
 
-class Slot(NamedTuple):
+class JsonScalar(NamedTuple):
     start: int
     end: int
     is_bare: bool  # A number, so the placeholder needs quotes.
@@ -46,7 +46,7 @@ class JsonText:
         self._bare = message.replace("\\\\", "__").replace('\\"', "__")  # Each quote now opens or closes.
         self._position = self._quotes = 0
 
-    def slots(self, start: int, end: int) -> Iterator[Slot]:
+    def slots(self, start: int, end: int) -> Iterator[JsonScalar]:
         """The span, cut at the ends of strings and widened to whole numbers."""
         bare = self._bare
         self._quotes += bare.count('"', self._position, start)
@@ -56,7 +56,7 @@ class JsonText:
                 start = cut.start()
             closing = bare.find('"', start, end)
             if closing != start:
-                yield Slot(start, end if closing < 0 else closing, False)
+                yield JsonScalar(start, end if closing < 0 else closing, False)
             start = end if closing < 0 else closing + 1
         else:
             while bare[start] in _LITERAL and bare[start - 1] in _LITERAL:
@@ -65,11 +65,11 @@ class JsonText:
             if scalar.start() >= end:
                 return
             if scalar["text"] is None:
-                yield Slot(*scalar.span(), True)
+                yield JsonScalar(*scalar.span(), True)
             elif scalar.start("text") < (last := min(scalar.end("text"), end)):
-                yield Slot(scalar.start("text"), last, False)
+                yield JsonScalar(scalar.start("text"), last, False)
 
-    def value(self, slot: Slot) -> str:
+    def value(self, slot: JsonScalar) -> str:
         text = self._message[slot.start : slot.end]
         try:
             return str(json.loads(f'"{text}"'))

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from masking.text.fields.layout import Bounds, Field
+from masking.text.fields.field_map import Bounds, KeyedValue
 from masking.text.offsets import Span
 
 GAP, SPACE = b"  ", b" "
@@ -18,7 +18,7 @@ _MOST_EXTRA_CELLS = 8
 _ALIGNED_CELLS = {GAP: re.compile(rb"\S+(?: \S+)*").finditer, SPACE: re.compile(rb"\S+").finditer}
 
 
-class Row(NamedTuple):
+class TableLine(NamedTuple):
     cells: list[Span]
     end: int  # Of its last line.
 
@@ -31,7 +31,7 @@ def _cell_reader(delimiter: bytes) -> Callable[[bytes, int, int], re.Match[bytes
     return re.compile(rb"(?:%b|([^%b\n]*+))(%b)?" % (quoted, sign, sign)).match
 
 
-class Rows:
+class LineCutter:
     """Cuts lines into cells."""
 
     def __init__(self, data: bytes, delimiter: bytes, stop: int) -> None:
@@ -43,13 +43,17 @@ class Rows:
         end = self.data.find(b"\n", start, self.stop)
         return self.stop if end < 0 else end
 
-    def plain(self, start: int, end: int) -> Row:
+    def plain(self, start: int, end: int) -> TableLine:
         if self.delimiter in _ALIGNED_CELLS:
-            return Row([cell.span() for cell in _ALIGNED_CELLS[self.delimiter](self.data, start, end)], end)
+            return TableLine(
+                [cell.span() for cell in _ALIGNED_CELLS[self.delimiter](self.data, start, end)], end
+            )
         lengths = [len(cell) + 1 for cell in self.data[start:end].split(self.delimiter)]
-        return Row([(first, after - 1) for first, after in pairwise(accumulate(lengths, initial=start))], end)
+        return TableLine(
+            [(first, after - 1) for first, after in pairwise(accumulate(lengths, initial=start))], end
+        )
 
-    def line(self, start: int) -> Row:
+    def line(self, start: int) -> TableLine:
         """A quoted cell may hold delimiters and line breaks."""
         end = self.line_end(start)
         if self.delimiter in _ALIGNED_CELLS or self.data.find(b'"', start, end) < 0:
@@ -60,9 +64,9 @@ class Rows:
             start = cell.end()
             if not cell[3]:
                 break
-        return Row(cells, start)
+        return TableLine(cells, start)
 
-    def row(self, start: int, width: int) -> Row:
+    def row(self, start: int, width: int) -> TableLine:
         """The reading of the row that has `width` cells, if there is one."""
         row = self.line(start)
         if len(row.cells) == width:
@@ -77,12 +81,12 @@ class Rows:
             return longer
         return row if row.end == first.end else first
 
-    def is_spaced(self, row: Row) -> bool:
+    def is_spaced(self, row: TableLine) -> bool:
         """Whether its commas are followed by spaces, as those of a sentence are."""
         gaps = [self.data[end : end + 2] for _, end in row.cells[:-1]]
         return self.delimiter in (b",", b";") and all(gap.endswith(b" ") for gap in gaps)
 
-    def follows_a_row(self, row: Row) -> bool:
+    def follows_a_row(self, row: TableLine) -> bool:
         start = row.cells[0][0]
         above = self.data.rfind(b"\n", max(start - LONGEST_LINE, 0), max(start - 1, 0)) + 1
         if above >= start or start - above > LONGEST_LINE:
@@ -90,7 +94,7 @@ class Rows:
         texts = self.texts(self.plain(above, start - 1))
         return len(texts) == len(row.cells) and sum(map(bool, texts)) > 1
 
-    def texts(self, row: Row) -> list[bytes]:
+    def texts(self, row: TableLine) -> list[bytes]:
         return [self.data[start:end].strip(PADDING) for start, end in row.cells]
 
 
@@ -101,7 +105,7 @@ def find_delimiter(line: bytes) -> bytes:
     return commonest if commonest in line else GAP if GAP in line.strip() else b""
 
 
-def fields_of(data: bytes, cells: list[Span], headings: list[bytes], record: int) -> Iterator[Field]:
+def fields_of(data: bytes, cells: list[Span], headings: list[bytes], record: int) -> Iterator[KeyedValue]:
     aligned = len(cells) == len(headings)
     if len(cells) > len(headings):
         cells = _rejoined(data, cells, len(headings))
@@ -110,7 +114,7 @@ def fields_of(data: bytes, cells: list[Span], headings: list[bytes], record: int
             text = data[start:end]
             start, end = end - len(text.lstrip(PADDING)), start + len(text.rstrip(PADDING))
         if start < end:
-            yield Field(start, end, heading, Bounds.CELL, record, aligned=aligned)
+            yield KeyedValue(start, end, heading, Bounds.CELL, record, aligned=aligned)
 
 
 def _rejoined(data: bytes, cells: list[Span], width: int) -> list[Span]:
@@ -137,10 +141,10 @@ def unheaded_cells(data: bytes, position: int) -> list[Span]:
     delimiter = find_delimiter(data[start : start + LONGEST_LINE].partition(b"\n")[0])
     if delimiter not in _DELIMITERS:
         return []
-    rows = Rows(data, delimiter, min(position + LONGEST_LINE, len(data)))
+    rows = LineCutter(data, delimiter, min(position + LONGEST_LINE, len(data)))
     row = rows.line(start)
     below = rows.line(min(row.end + 1, rows.stop))
-    above = rows.line(data.rfind(b"\n", floor, start - 1) + 1 or floor) if start > floor else Row([], 0)
+    above = rows.line(data.rfind(b"\n", floor, start - 1) + 1 or floor) if start > floor else TableLine([], 0)
     alike = [
         other for other in (above, below) if len(other.cells) == len(row.cells) and not rows.is_spaced(other)
     ]

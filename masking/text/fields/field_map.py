@@ -19,7 +19,7 @@ class Bounds(Enum):
     PROSE = auto()  # Only a guess: the value follows a label in running text.
 
 
-class Field(msgspec.Struct, frozen=True, gc=False):
+class KeyedValue(msgspec.Struct, frozen=True, gc=False):
     start: int
     end: int
     heading: bytes  # The key, label or column heading, as it is written.
@@ -30,20 +30,20 @@ class Field(msgspec.Struct, frozen=True, gc=False):
     aligned: bool = True  # False in a row with too many or too few cells, whose headings may be wrong.
 
     def __repr__(self) -> str:
-        return "<Field>"
+        return "<KeyedValue>"
 
 
-class Layout:
-    def __init__(self, fields: Sequence[Field] = ()) -> None:
+class FieldMap:
+    def __init__(self, fields: Sequence[KeyedValue] = ()) -> None:
         """The fields are in order, and don't overlap."""
         self.fields = fields
         self.has_cells = any(field.bounds is Bounds.CELL for field in fields)
         self._ends = [field.end for field in fields]
 
     @cached_property
-    def by_heading(self) -> dict[tuple[bytes, bytes], list[Field]]:
+    def by_heading(self) -> dict[tuple[bytes, bytes], list[KeyedValue]]:
         """The fields that stand apart from their key, by parent and heading."""
-        groups: defaultdict[tuple[bytes, bytes], list[Field]] = defaultdict(list)
+        groups: defaultdict[tuple[bytes, bytes], list[KeyedValue]] = defaultdict(list)
         for field in self.fields:
             if not field.beside_key:
                 groups[field.parent, field.heading].append(field)
@@ -58,13 +58,13 @@ class Layout:
         """One search of these tells a rule whether any heading concerns it."""
         return b"\xff".join(label for labels in self.labels.values() for label in labels)
 
-    def at(self, position: int) -> Field | None:
+    def at(self, position: int) -> KeyedValue | None:
         index = bisect_right(self._ends, position)
         if index < len(self._ends) and (field := self.fields[index]).start <= position:
             return field
         return None
 
-    def touching(self, start: int, end: int) -> Sequence[Field]:
+    def touching(self, start: int, end: int) -> Sequence[KeyedValue]:
         first = last = bisect_right(self._ends, start)
         while last < len(self._ends) and self.fields[last].start < end:
             last += 1

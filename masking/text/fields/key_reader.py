@@ -10,8 +10,8 @@ from functools import partial
 from typing import NamedTuple
 
 from masking.native_re2 import ANYWHERE, Expression
-from masking.text.fields.layout import Field
-from masking.text.fields.values import Value, element_values, next_cell, values_after, values_below
+from masking.text.fields.field_map import KeyedValue
+from masking.text.fields.values import RawValue, element_values, next_cell, values_after, values_below
 from masking.text.offsets import Span
 
 _LONGEST_KEY = 60
@@ -74,7 +74,9 @@ class KeyReader:
             if (found := match(ANYWHERE, data[first:end], 0, end - first)[0][0]) >= 0:
                 yield first + found, end
 
-    def read(self, data: bytes, start: int, stop: int, literal_signs: Callable[[], bytes]) -> Iterator[Field]:
+    def read(
+        self, data: bytes, start: int, stop: int, literal_signs: Callable[[], bytes]
+    ) -> Iterator[KeyedValue]:
         """The fields between `start` and `stop`, in order."""
         reached = record = start
         for first, last in self._known_keys(data, start, stop):
@@ -91,7 +93,7 @@ class KeyReader:
                     yield _field(key, value, record)
                     reached = value.end
 
-    def _values(self, data: bytes, key: _Key, literal_signs: Callable[[], bytes]) -> Iterator[Value]:
+    def _values(self, data: bytes, key: _Key, literal_signs: Callable[[], bytes]) -> Iterator[RawValue]:
         sign, after = key.sign, key.sign.end()
         if sign["element"] or (sign["tag"] and key.opener in b"<:\"'"):
             return element_values(data, after)
@@ -115,10 +117,12 @@ class KeyReader:
         return self._key(ANYWHERE, data[start:end], 0, end - start)[0][0] >= 0
 
 
-def _field(key: _Key, value: Value, record: int) -> Field:
+def _field(key: _Key, value: RawValue, record: int) -> KeyedValue:
     heading, parent = (value.key, key.text) if value.key else (key.text, b"")
     beside_key = value.start - key.sign.end() <= 2 and not key.sign["pair"]
-    return Field(value.start, value.end, heading, value.bounds, value.record or record, parent, beside_key)
+    return KeyedValue(
+        value.start, value.end, heading, value.bounds, value.record or record, parent, beside_key
+    )
 
 
 def _key_at(data: bytes, start: int, end: int, earliest: int) -> _Key | None:

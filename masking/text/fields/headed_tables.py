@@ -5,12 +5,21 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from masking.native_re2 import ANYWHERE, Expression
-from masking.text.fields.layout import Field
-from masking.text.fields.rows import GAP, LONGEST_LINE, PADDING, SPACE, Row, Rows, fields_of, find_delimiter
+from masking.text.fields.field_map import KeyedValue
+from masking.text.fields.table_lines import (
+    GAP,
+    LONGEST_LINE,
+    PADDING,
+    SPACE,
+    LineCutter,
+    TableLine,
+    fields_of,
+    find_delimiter,
+)
 from masking.text.fields.values import reads_as_prose
 from masking.text.offsets import Span
 
-Table = tuple[Span, list[Field]]
+HeadedTable = tuple[Span, list[KeyedValue]]
 
 _LONGEST_HEADING = 120
 _LONGEST_PROSE_HEADING = 24
@@ -47,7 +56,7 @@ class TableReader:
 
     def read(
         self, data: bytes, position: int, stop: int, literal_signs: Callable[[], bytes]
-    ) -> Iterator[Table]:
+    ) -> Iterator[HeadedTable]:
         """Each table with its cells. `literal_signs` is the view's method of that name."""
         limits, run, earliest = _Limits(data, stop), 0, position
         while found := _HEADER.search(data, position, stop):
@@ -72,10 +81,12 @@ class TableReader:
         """Stricter than knowing it, since `Case` and `Bill` are also names."""
         return self.knows(text) and (not text.isalpha() or self._field.search(text) is not None)
 
-    def _table(self, data: bytes, literal: bytes, start: int, end: int, stop: int) -> tuple[int, list[Field]]:
+    def _table(
+        self, data: bytes, literal: bytes, start: int, end: int, stop: int
+    ) -> tuple[int, list[KeyedValue]]:
         """How far it has read from a possible header, and the cells if that was a table."""
         delimiter = find_delimiter(literal[start:end]) if literal[end] == data[end] else b""
-        rows = Rows(
+        rows = LineCutter(
             literal if delimiter else data, delimiter or find_delimiter(data[start:end]) or SPACE, stop
         )
         header = rows.line(start)
@@ -105,7 +116,7 @@ class TableReader:
             return 0
         return sum(len(text) <= longest and self.knows(text) for text in filled)
 
-    def _is_form(self, rows: Rows, known: int, header: Row, body: list[Row]) -> bool:
+    def _is_form(self, rows: LineCutter, known: int, header: TableLine, body: list[TableLine]) -> bool:
         """A form has its labels down the first column, each with its value beside it."""
         headings = rows.texts(header)
         filled = [index for index, heading in enumerate(headings) if heading]
@@ -120,7 +131,7 @@ class TableReader:
         labels = {texts[filled[0]] for texts in map(rows.texts, body) if len(texts) > filled[0]}
         return 3 * sum(map(self._is_label, labels)) >= max(len(labels), 1)
 
-    def _body(self, rows: Rows, header: Row, like_prose: bool) -> Iterator[Row]:
+    def _body(self, rows: LineCutter, header: TableLine, like_prose: bool) -> Iterator[TableLine]:
         width, position, strays = len(header.cells), header.end + 1, 0
         has_blanks = not all(rows.texts(header)) and rows.delimiter != b"|"  # It may be a title.
         while position < rows.stop and strays <= (0 if like_prose else _STRAY_LINES):
@@ -140,7 +151,7 @@ class TableReader:
                 strays, has_blanks = 0, False
                 yield row
 
-    def _starts_anew(self, rows: Rows, row: Row, after_break: bool) -> bool:
+    def _starts_anew(self, rows: LineCutter, row: TableLine, after_break: bool) -> bool:
         if _HAS_DATA(rows.data, row.cells[0][0], row.end):
             return False
         texts = rows.texts(row)
