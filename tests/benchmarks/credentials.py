@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.credentials [CORPORA] [--detect-secrets PROGRAM]
 
-CORPORA is a folder of JSON Lines files that hold no credential. docs/credentials.md names them.
+CORPORA is a folder of JSON Lines files that hold no credential, in the format of `manage.py evaluate`.
 """
 
 import argparse
@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from masking.evaluate import read_labelled
-from tests.masking.detectors.credentials.messages import read_cases, refusing_rule
+from tests.masking.detectors.credentials.messages import is_masked, read_cases, refusing_rule
 
 
 def flagged_by_detect_secrets(program, requests):
@@ -40,12 +40,13 @@ def main():
     parser.add_argument("corpora", nargs="?", type=Path)
     parser.add_argument("--detect-secrets", metavar="PROGRAM", type=Path)
     options = parser.parse_args()
-    print(f"{'':28}{'messages':>10}{'refused':>10}{'detect-secrets':>16}")
+    print(f"{'':28}{'messages':>10}{'refused':>10}{'masked':>10}{'detect-secrets':>16}")
     for name, requests in groups(options.corpora):
         refused = sum(bool(refusing_rule(*texts)) for texts in requests)
+        masked = sum(is_masked(*texts) for texts in requests)
         program = options.detect_secrets
         theirs = flagged_by_detect_secrets(program.absolute(), requests) if program else "-"
-        print(f"{name:28}{len(requests):10}{refused:10}{theirs:>16}", flush=True)
+        print(f"{name:28}{len(requests):10}{refused:10}{masked:10}{theirs:>16}", flush=True)
 
 
 if __name__ == "__main__":

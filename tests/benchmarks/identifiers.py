@@ -30,7 +30,7 @@ LABELS = {
     "births-zh": r"(\d{4})年[\d月日]*(?:出生|生[于於，])|生[于於](\d{4})年",
 }
 RULES = [rule for rule in builtin_rules() if rule.pattern]
-CLASSES = sorted({rule.data_class for rule in RULES})
+CLASSES = sorted({rule.data_class for rule in RULES} - {"NAME", "ADDRESS"})
 
 
 def share(part, whole):

@@ -19,7 +19,7 @@ _OTHER_SUBJECT = re.compile(
     r"|error|phone|mobile|e-?mail|link|url|version|serial|model|sku|date|time|amount|balance|hash|commit"
     r"|sha\d*|md5|fingerprint|thumbprint|checksum|request|trace|transaction|ending|ends|policy|length|limit"
     r"|zip|postcode|address|hint|label|prefix|e\.?g|example|like|such|public|idempotency|coupon|promo"
-    r"|voucher|handle|ssid|browser|device|job|build|session)\b"
+    r"|voucher|handle|ssid|browser|device|job|build|session|(?:app|user|client)id)\b"
     r"|_id|[号號]|上限|额度|价格|费|[证验惠换请件]码|错误|报错|提[示醒]|通知|代码|订单|工单|手机|电话|用户名|金额|余额"
     r"|时间|日期|版本|长度|链接|指纹|哈希|名称|昵称|[机模]型|地址|比如|例如|不能|不要|不可|公钥",
     re.ASCII,

@@ -46,13 +46,18 @@ _PLAINLY_CODE = re.compile(
     # A path, or a picture or the rest of a link in Markdown.
       /(?:tmp|var|usr|etc|opt|home|Users|Library)/ | ~/[.a-z] | [\w*./-]*/[\w-]*\.[a-z]{1,5}$
     | !\[[^\]]*\]\( | .?\]\(https?:
+    # A format string, or the address of a secret in a store.
+    | (?:%[sd]\W?){2,}$ | \$(?i:secret|env):// | //(?:vault|aws|gcp)\b
     # The next option, or the name of the next setting.
     | --[a-z]+(?:-[a-z]+)*$ | [a-z]+(?:[.-][a-z]+){2,}=$
     # A constant, a type of C, or an attribute of an attribute.
     | [A-Z]{2,12}(?:_[A-Z\d]{2,12}){2,}$ | [a-z\d_]+_t[*&]$ | (?:[A-Za-z]{1,12}\.){2,}[A-Za-z]{2,12}$
     # A call, a decorator, a tuple or an item.
     | (?:[a-z]{4}[A-Za-z]*\.)+[a-z]{3}[A-Za-z]*\(\w*\) | [a-z_.]*b(?:ase)?(?:16|32|64)_?(?:en|de)code
+    | \[?(?:[a-z]{4,}\.[a-z_]+|[A-Z]+[a-z]{4}[A-Za-z]*)\(\) | [A-Z][a-z]{3}[A-Za-z]*\.[A-Z][A-Z\d_]+\)
     | @[a-z_.]{4,}\( | \(['"] | [a-z_]+\[\d\][})\]]*$
+    # A mangled symbol, or the name of a kind of password.
+    | (?:\w+\$){3}[a-z]+_ | (?!My|Super)(?:[A-Z][a-z]{2,}){2,}Password$
     # A selector of Objective-C or of CSS, or a character class.
     | (?:[a-z][A-Za-z]+:)+[a-z]+[A-Z][a-z]+:?\]?$ | \w+,\w+\[type= | .*(?:a-z.*0-9|0-9.*a-z)
     """,
@@ -60,6 +65,10 @@ _PLAINLY_CODE = re.compile(
 )
 # What only another key can open: a Kubernetes SealedSecret, Spring's cipher text and Ansible's vault.
 _ENCRYPTED = re.compile(r"A[gQ][A-D][A-Za-z\d+/]{61,}=*$|\{cipher\}|\$ANSIBLE_VAULT")
+_CALL = re.compile(
+    r"(?P<callee>[a-z][A-Za-z\d]{2,}(?:(?:[.:_]|::|->)[A-Za-z][A-Za-z\d]*)+)\((?:$|[A-Za-z_)'\"])"
+)
+_DOTTED_WORDS = re.compile(r"[a-z]{2,}(?:[A-Z][a-z]{2,})*(?:\.[a-z]{2,12}(?:[A-Z][a-z]{2,})+)+")
 _MODULE_AND_MEMBER = re.compile(r"(?P<module>[a-z]{2,12})\d{0,5}\.(?P<member>[A-Za-z_]\w*)")
 
 _OTHER_VALUE = re.compile(
@@ -74,7 +83,7 @@ _OTHER_VALUE = re.compile(
       (?:%|st|nd|rd|th|am|pm|x|(?:char|character|digit|letter|bit|byte|day|hour|hr|min|minute|sec|time)s?)?$
     | \d+(?:[年元块次]|\ times) | [$£€¥]\d{1,4}(?:[.,]\d+)?$
     # An error code, a device or a short word.
-    | \#\d+$ | (?:err|error|http|ora)[_-]?\d+$ | 0x[\da-f]{8}$
+    | \#\d+$ | (?:err|error|http|ora)[_-]?\d+$ | 0x[\da-f]{8}$ | 0b[01_]{8,}$
     | (?:iphone|ipad(?:os)?|ios|android|macos|win|windows|pixel|mate|nova|redmi|reno|galaxy|wifi)
       \d\d?(?:pro|max|plus)*$
     | (?:chrome|firefox|safari|edge|ubuntu|centos|python|java|excel|office|outlook)(?!123)[\d.]+$
@@ -97,15 +106,21 @@ def _is_reference(value: str) -> bool:
     """Code or configuration that says where the secret is kept."""
     if _TEMPLATE.match(value) or _PLAINLY_CODE.match(value) or _ENCRYPTED.match(value):
         return True
+    if (call := _CALL.match(value)) and _all_read_as_names(call["callee"]):
+        return True
     # A random password can have the punctuation of code, but not its words.
     return bool(_REFERENCE.match(value)) and (reads_as_name(value) or not changes_case_often(value))
+
+
+def _all_read_as_names(path: str) -> bool:
+    return all(map(reads_as_name, re.split(r"\W+", path)))
 
 
 def names_a_member(value: str) -> bool:
     """`padding.PKCS1v15` or `ed25519.Ed25519PrivateKey`. A key's prefix is shorter, or its rest is longer."""
     name = _MODULE_AND_MEMBER.fullmatch(value)
     if name is None:
-        return False
+        return bool(_DOTTED_WORDS.fullmatch(value))
     return reads_as_name(name["member"]) or (len(name["module"]) > 4 and len(name["member"]) <= 10)
 
 

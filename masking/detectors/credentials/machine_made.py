@@ -25,7 +25,9 @@ def is_provider_key(value: str) -> bool:
 
 def is_mixed_case_key(value: str) -> bool:
     """For a prefix so short that only the look of the rest tells a key from a name or encoded zeros."""
-    return is_provider_key(value) and changes_case_often(value) and "AAAAAA" not in value
+    if "AAAAAA" in value or (value.isalpha() and reads_as_name(value[:LONGEST_KEY])):
+        return False
+    return is_provider_key(value) and changes_case_often(value)
 
 
 def is_access_key_id(value: str) -> bool:

@@ -43,13 +43,13 @@ def reads_as_name(text: str) -> bool:
 
 
 def _is_camel_case(text: str) -> bool:
-    """Humps that can be spoken, and at most one abbreviation: `KeyFlexible`, `DjangoDbBlocker`."""
+    """Humps that can be spoken, and at most one abbreviation: `KeyFlexible`, `findOneByAppIdInDb`."""
     humps = _PIECE.findall(text)
-    spoken = [hump for hump in humps if len(hump) > 2 and hump[-1].islower() and _SYLLABLES.fullmatch(hump)]
-    length = sum(map(len, spoken))
-    if len(text) < 11 or not text.isalpha() or len(humps) < 2 or len(humps) - len(spoken) > 1:
+    if not text.isalpha() or len(text) < 11 or not 2 <= len(humps) <= len(text) / 2.5:
         return False
-    return length >= max(4 * len(spoken), 0.75 * len(text)) and _common_share(text) >= 0.6
+    spoken = [hump for hump in humps if hump[-1].islower() and _SYLLABLES.fullmatch(hump)]
+    is_spoken = len(humps) - len(spoken) <= 1 and sum(map(len, spoken)) >= 0.8 * len(text)
+    return is_spoken and _common_share(text) >= 0.6
 
 
 def _is_plain(part: str) -> bool:

@@ -32,7 +32,7 @@ _SECRET = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 _LEFT_TO_OTHER_RULES = re.compile(
-    r"""pin(?: code)?(?: is)?[ :"]*$|[@/=][!-~]*:$|(?:passwords?|pin)\($|noqa: $|\w::$|\):\s*\n {4,}$"""
+    r"""pin(?: code)?(?: is)?[ :"]*$|[@/=][!-~]*:$|(?:passwords?|pin)\($|noqa: $|\):\s*\n {4,}$"""
 )
 _PREPOSITION = re.compile(r"\b(?:to|as|with|now|still)\W*$")
 _SETS_OR_USES = re.compile(r"\b(?:chang|set|reset|updat|tried|try|log|sign|is\b|was\b|it's)(?!.* sen[dt])")
@@ -52,13 +52,18 @@ _ANOTHER_PIN = re.compile(
     r"[ ,-]+pin[ :-]+[1-8]\d{5}$"
 )
 _CALL_WITH_A_VARIABLE = re.compile(r"passwords?\((?:new_)?pass\w+")
+# A colon inside a time, before a port, in a C++ name or after another key of JSON announces no password.
+_COLON_OF_SOMETHING_ELSE = re.compile(
+    r"""(?:\d:\d[\d:.+Z-]*|\w::\w+[&*]|"(?:ip|email|user\w*|id|time\w*)": ?"[^"]+")$"""
+)
 _YEAR = re.compile(r"20[12]\d")
 _ENCODED_FILE = re.compile(r"[a-z\d+/]{28}|\b[as]k[+/]\S{4}")  # Base64 spells `key` by chance.
 _NOT_A_SECRET_KIND = word_set("""
     activation apns cache card continuation correlation csrf cursor dedup dedupe device fcm file foreign group
     host idempotency idempotent issue item licence license lock lookup message next object order oss page
     pagination partition payment prev previous primary product project pub public publishable push record
-    release request routing row s3 share site sort sync trace tracking translation unique unsubscribe xsrf
+    release request routing row s3 share site sort storage sync trace tracking translation unique unsubscribe
+    xsrf
 """)
 # Words that only end in `key`, and names of public values in assemblies and mail headers.
 _NAMES_NO_SECRET = re.compile(
@@ -69,7 +74,11 @@ _NAMES_NO_SECRET = re.compile(
 
 def states_password(statement: str) -> bool:
     head, value = split_value(statement)
-    if _LEFT_TO_OTHER_RULES.search(head) or _YEAR.fullmatch(value):
+    if (
+        _LEFT_TO_OTHER_RULES.search(head)
+        or _YEAR.fullmatch(value)
+        or _COLON_OF_SOMETHING_ELSE.search(statement[-REACH:])
+    ):
         return False
     if _only_points_somewhere(head) and not (changes_case_often(value) or value.istitle()):
         return False

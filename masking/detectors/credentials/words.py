@@ -69,10 +69,10 @@ SECRET_NOUNS = word_set("""
     secret secrets token tokens
 """)
 NAMING_WORDS = SECRET_NOUNS | word_set("""
-    a access account actual add an api app arg auth be bearer change client config current data database db
-    dummy encoded enter env example fake field goes hash hashed here hidden id input insert jwt masked me my
-    mysql name new old omitted our param paste placeholder plain private put raw real redacted redis refresh
-    removed replace sample session some str string text the this to user username value var with your
+    a access account actual add an api app arg auth be bearer change client code config current data database
+    db dummy encoded enter env example fake field goes hash hashed here hidden id input insert jwt masked me
+    my mysql name new old omitted our param paste placeholder plain private put raw real redacted redis
+    refresh removed replace sample session some str string text the this to user username value var with your
 """)
 
 COMMON_PASSWORDS = word_set("""

@@ -34,6 +34,11 @@ def credential_rules():
     return Ruleset(rule for rule in builtin_rules() if rule.data_class in (CREDENTIAL, "LINK", "ACCESS_CODE"))
 
 
+def is_masked(*texts):
+    """Whether a link or an access code is masked in messages that are not refused."""
+    return not refusing_rule(*texts) and bool(mask(credential_rules(), [[text] for text in texts]).hits)
+
+
 def refusing_rule(*texts):
     """The ID of the rule that refuses these messages, without its prefix, or None."""
     try:
