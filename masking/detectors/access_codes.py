@@ -3,8 +3,11 @@
 import re
 
 from masking.detectors.credentials.clauses import ends_in_other_label, split_value
+from masking.detectors.credentials.lookalikes import is_other_value
 from masking.detectors.credentials.machine_made import LONGEST_KEY
 from masking.detectors.credentials.passwords import bare, is_whole_password
+from masking.detectors.credentials.statements import states_pin
+from masking.detectors.credentials.words import FUNCTION_WORDS, is_prose, word_set
 
 _LONGEST_STATEMENT = 2000  # Characters, links included.
 _REACH = 300  # From the thing to its code, without links.
@@ -26,6 +29,35 @@ _SIGN_IN_PAGE = re.compile(r"log-?[io]n|sign-?in|admin|console|:\d\d")
 _CODE_WORD = re.compile(r"pass ?(?:code|word|key)|\bpin|pwd?\b|combination|code|[码碼]|口令")
 _CLAUSE_BREAK = re.compile(r"[;。\n]|[.!?] ")
 _KEYPAD_CODE = re.compile(r"[#*]?[A-Za-z]{0,2}\d(?:[ #*-]?[\dA-Z]){2,}[#*]?")
+_CODE_STATEMENT = re.compile(
+    r"(?:(?P<thing>(?:[a-z'-]+ )*?)(?P<word>code|pin|puk)s?\b|(?P<chinese>[^\x00-\x7f])(?:[码碼]|序[号號]))"
+    r"(?P<gap>\D*?)(?P<value>[#*]?(?-i:[A-Z\d]+(?: [A-Z\d]+)+|[A-Za-z\d-]+)[#*]?)",
+    re.IGNORECASE,
+)
+_PROMOTION_OR_DATE = re.compile(
+    r"(?=[A-Za-z]*[AEIOUaeiou])[A-Za-z]{3,}-?\d{1,4}(?:[A-Za-z]{3})?|20[12]\d|[A-Z]{1,4}-\d[\d-]*|.{1,3}"
+)
+# What stands before `code` or 码 where it names, sorts or discounts something.
+_OPEN_NOTHING = word_set("""
+    account airport area article auth authorisation authorization approval bank bar batch bic billing booking
+    branch c campaign category charge class client color colour commodity company condition confirmation
+    country coupon course currency customer date deal decline diagnosis diagnostic dial dialing dialling
+    discount dress employee err error event example exception exit failure fault flight following hash hex hs
+    html http id invoice item java language location lot machine material member merchant message model
+    offer order paint part pass payment pin plan policy post postal procedure product project promo promotion
+    promotional python qr rate reason ref reference referral region reservation response result return rma
+    routing sale sample scan service size sku sort source state status stock stop store style supplier swift
+    tariff tax test tracking transaction trouble upc use using vendor warning welcome zip
+""")
+_MAKE_ANY_CODE_PUBLIC = word_set("error promo discount status")
+_OPEN_NOTHING_ZH = frozenset(
+    "号號密蜜编編代条條尺误誤错錯惠扣券页頁数數源扫掃串溯屏锁鎖伪偽态態回应應"
+    "货貨维維乱亂解权權邮郵区區品批障常因出销銷荐薦掩补補节節译譯转轉大小均断斷"
+)
+_OWN_PINS = word_set("""
+    amex authenticator banking cash chip debit digit ebt her his mastercard mobile my parental paypal secret
+    security sim transaction unlock upi venmo visa voicemail wallet windows withdrawal
+""")
 _KEY_GROUP = re.compile(r"[A-Za-z\d]+")
 
 
@@ -50,6 +82,32 @@ def states_shared_code(statement: str) -> bool:
 
 def _link_in_a_word(link: re.Match[str]) -> str:
     return "login" if _SIGN_IN_PAGE.search(link[0]) else "link"
+
+
+def states_some_code(statement: str) -> bool:
+    """Things that take a code are without number, so this knows the codes that open nothing."""
+    parts = _CODE_STATEMENT.fullmatch(statement[:LONGEST_KEY])
+    if parts is None or not _is_drawn(parts["value"]):
+        return False
+    if ends_in_other_label(parts["gap"].lower()) or "=" in parts["gap"]:
+        return False
+    if parts["chinese"]:
+        return parts["chinese"] not in _OPEN_NOTHING_ZH
+    word = parts["word"].lower()
+    *earlier, thing = parts["thing"].lower().replace("-", " ").split() or [""]
+    if word == "pin":
+        is_own = _SOMEONES_OWN.search(statement.lower()) or not _OWN_PINS.isdisjoint([*earlier, thing])
+        return states_pin(statement) and not (is_own or is_prose(thing))
+    if word == "code" and thing in FUNCTION_WORDS:  # `The code is 4821`, but not `exited with code 1603`.
+        return thing in ("the", "my", "our", "your") and " is" in parts["gap"] and parts["value"].isdigit()
+    return thing not in _OPEN_NOTHING and _MAKE_ANY_CODE_PUBLIC.isdisjoint(earlier)
+
+
+def _is_drawn(value: str) -> bool:
+    """A promotion is a word and a number, and a year or a word is no code at all."""
+    return (
+        any(map(str.isdigit, value)) and not _PROMOTION_OR_DATE.fullmatch(value) and not is_other_value(value)
+    )
 
 
 def is_licence_key(value: str) -> bool:

@@ -43,6 +43,7 @@ _DOTTED_CODE = re.compile(
     r"(?:\w+\.)+(?:\w*(?:name|user|id|login|get)|py|js|go|java|conf|log|md|sh|xml|ini|exe)"
 )
 
+_DOTTED_WORDS = re.compile(r"[a-z]+\.[a-z]+\.[a-z]{2,}")
 _MENTION = re.compile(r"(?P<before>[^@]*)@(?P<handle>[\w.-]*\w)(?P<after>.*)", re.DOTALL | re.ASCII)
 _CODE_BEFORE = re.compile(r"(?:[`$%{\\=]\s?|&& |\|\| |<< |// |\s\* )$")
 _CODE_AFTER = re.compile(
@@ -75,7 +76,7 @@ def is_user_name(value: str) -> bool:
     handle = value[:_LONGEST_READ]
     if not handle.isascii():
         return not re.search(
-            r"什[么麼]|多少|哪|^(?:[设設][置定]|[输輸]入|填|[请請]|[称稱字]|已|被|怎|改)|[错錯没沒不无無]|[空吗嗎呢]$|[账帐帳][号號]|用[户戶]|手[机機]|[邮郵]箱",
+            r"什[么麼]|多少|哪|^(?:[设設][置定]|[和的为為是修长長]|[输輸]入|填|[请請]|[称稱字]|已|被|怎|改)|[错錯]|^[没沒不无無]|不[能可对對]|[空吗嗎呢]$|[账帐帳][号號]|用[户戶]|手[机機]|[邮郵]箱",
             handle,
         )
     if handle.isdigit():
@@ -83,7 +84,7 @@ def is_user_name(value: str) -> bool:
     return not (
         len(handle) < 3
         or _is_nobodys(handle)
-        or is_stand_in(handle)
+        or (is_stand_in(handle) and not _DOTTED_WORDS.fullmatch(handle))
         or is_other_value(handle)
         or _DOTTED_CODE.fullmatch(handle)
         or all(is_prose(word) or word in _NOBODY for word in re.split(r"[._-]+", handle.lower()) if word)

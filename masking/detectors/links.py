@@ -19,13 +19,13 @@ _LONGEST_VALUE = 120  # So many characters of a value show whether it is opaque.
 _GRANTS_ACCESS = word_set("""
     activate activation attachment attachments authenticate autologin confirm confirmation invitation
     invitations invite invites magic magiclink onetime optout otp passwordless recover recovery remove reset
-    resetpassword resetpwd unlock unsub unsubscribe validate verification verify
+    resetpassword resetpwd satisfaction unlock unsub unsubscribe validate verification verify
 """)
 _IS_PERSONAL = word_set("""
     account accept approve auth booking bookings cancel cart checkin checkout checkouts claim click
     csat download downloads esign feedback invoice invoices join label labels leave login manage meet meeting
     opt order orders password pay payment payments portal preferences prefs profile quote rate rating receipt
-    receipts refund reschedule reservation return returns rsvp satisfaction secure session share shared sign
+    receipts refund reschedule reservation return returns rsvp secure session share shared sign
     signin signing sso statement status subscription subscriptions survey ticket tickets token track tracking
     view webview
 """)
@@ -33,7 +33,7 @@ _IS_PUBLIC = word_set("""
     act activity answer answers article articles assets blob blog blogs campaign campaigns catalog category
     cdn channel collections commit commits community compare deals detail doc docs dp event events faq forum
     goods guide guides hc help incidents issues item items itm kb learn listing manual manuals maps news
-    packages playlist post posts product products promo promotion public pull questions releases sale search
+    packages playlist post posts product products promo promotion pull questions releases sale search
     solutions static support thread topic tree watch wiki
 """)
 
@@ -53,7 +53,7 @@ _HARMLESS_NAME = re.compile(
 _PUBLIC_SITE = re.compile(
     r"(?:[\w-]+\.)*(?:mp\.weixin\.qq|youtube|youtu|spotify|bilibili|github|githubusercontent|gitlab"
     r"|instagram|imgur|wikipedia|medium|pastebin|bit|tinyurl|aka|goo|amzn|t|ow|buff|lnkd|b23"
-    r"|forms|shields|discord)\.[a-z]+/"
+    r"|forms|shields|discord|a|3|jd|lin)\.[a-z]+/"
 )
 _API = re.compile(
     r"^(?:[\w.-]*[.-])?(?:rest|open|qy|o)?api\d?[.-]|googleapis\.|/(?:api|rest|v\d|cgi-bin|graphql|webhooks?)\b"
@@ -64,6 +64,8 @@ _FILE_NAME = re.compile(r"\.[a-z][a-z\d]{1,4}$")
 _ANCHOR = re.compile(r"(?<=[a-z])#[\w.-]*$")  # A place on a page.
 _RUN = re.compile(r"[A-Za-z\d]{10,120}")
 _LONG_AND_HEXADECIMAL = re.compile(r"[\da-f]{24,}")
+_SHORT_TOKEN = re.compile(r"(?=.*[a-z])(?=.+[A-Z])(?:\w\.)?[A-Za-z\d]{5,9}")
+_WORD_IN_TOKEN = re.compile(r"[b-df-hj-np-tv-z][aeiou][a-z]{2}|^(?:mac|i|e|tv|watch)[A-Z]{1,2}[a-z]*\d*$")
 _JWT = re.compile(r"eyJ[\w-]{12,}\.")
 _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
 _PARAMETER = re.compile(r"(?<![^?&#;=/])([^?&#;=/]+)=([^?&#;]*)")
@@ -143,13 +145,15 @@ def _is_unguessable(value: str) -> bool:
     if has_both_cases and changes_case_often(value) and _is_opaque(value, 10):
         return True
     return any(
-        not run.isalpha() and _is_opaque(run, 10 if has_both_cases else 20) for run in _RUN.findall(value)
+        not run.isalpha() and _is_opaque(run, 10 if has_both_cases else 16) for run in _RUN.findall(value)
     )
 
 
 def _holds_secret_parameter(link: _Link) -> bool:
     for name, value in link.parameters:
         head = value[:_LONGEST_VALUE]
+        if name in ("email", "e") and "@" in head:
+            return True
         if _SIGNATURE_NAME.fullmatch(name) and len(head) >= 8 and not is_placeholder(head):
             return True
         if _SECRET_NAME.fullmatch(name) and (_is_plain_token(name, head) or _is_opaque(head, 8)):
@@ -208,14 +212,23 @@ def _has_private_address(link: _Link, url: str) -> bool:
             return any(_is_opaque(value, 20) for value in values)
         return any(_is_opaque(value, 6) or _HOLDER.search(value) for value in values)
     if not link.words.isdisjoint(_IS_PERSONAL):
-        return any(_is_opaque(value, 24 if is_public else 11) for value in values)
+        shortest = 24 if is_public else 11
+        if any(_is_opaque(value, shortest) for value in values if not _FILE_NAME.search(value)):
+            return True
+        return any(map(_is_unguessable, values)) and not is_public
     if _PICTURE_OR_ASSET.search(link.place):
         return False
     if is_public or "utm_" in url:
         return any(
             len(part) >= 32 and changes_case_often(part) and _is_opaque(part, 32) for part in link.segments
         )
-    return any(map(_is_unguessable, values))
+    return any(map(_is_unguessable, values)) or _is_short_link(link)
+
+
+def _is_short_link(link: _Link) -> bool:
+    """A company's own shortener, as in its text messages: a few random characters, and little else."""
+    *folders, last = link.segments or [""]
+    return len(folders) <= 2 and bool(_SHORT_TOKEN.fullmatch(last)) and not _WORD_IN_TOKEN.search(last)
 
 
 def is_opaque_link(url: str) -> bool:

@@ -105,6 +105,7 @@ _OF_WHOLE_MATCHES: dict[str, Callable[[str], bool]] = {
     "opaque_link": links.is_opaque_link,
     "access_code": access_codes.is_access_code,
     "shared_code": access_codes.states_shared_code,
+    "code_statement": access_codes.states_some_code,
     "licence_key": access_codes.is_licence_key,
     "mention": accounts.mentions_a_person,
     "user_name": accounts.is_user_name,

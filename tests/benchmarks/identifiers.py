@@ -1,10 +1,10 @@
 """Accuracy of the pattern rules: identifiers, links, access codes and refusals.
 
-    python -m tests.benchmarks.identifiers labelled {first,second} [--show]
+    python -m tests.benchmarks.identifiers labelled {first,second,third,fourth} [--show]
     python -m tests.benchmarks.identifiers pastes FOLDER GLOB [--show CLASS ...]
     python -m tests.benchmarks.identifiers recall {handles,births,births-zh} FILE ... [--show]
 
-`labelled` scores one half of tests/data/unseen. `pastes` cuts other people's files into pieces of 1 KB, and
+`labelled` scores one part of tests/data/unseen. `pastes` cuts other people's files into pieces of 1 KB, and
 counts those in which each class is found. `recall` labels values in public text by a simple pattern, and
 counts those that are hidden. docs/detection.md names the files.
 """
@@ -38,7 +38,7 @@ def share(part, whole):
 
 
 def show(verdict, text, start, end):
-    passage = f"{text[max(start - 50, 0) : start]}⟦{text[start:end][:160]}⟧{text[end : end + 30]}"
+    passage = f"{text[max(start - 90, 0) : start]}⟦{text[start:end][:160]}⟧{text[end : end + 30]}"
     print(f"  {verdict}: {passage!r}")
 
 
@@ -80,9 +80,9 @@ def count_refusals(ruleset, name, shows_mistakes):
 
 def labelled(options):
     ruleset = Ruleset(builtin_rules())
-    score_labelled(ruleset, f"mail_{options.half}", options.show)
-    score_labelled(ruleset, f"tickets_{options.half}", options.show)
-    count_refusals(ruleset, f"credentials_{options.half}", options.show)
+    score_labelled(ruleset, f"mail_{options.part}", options.show)
+    score_labelled(ruleset, f"tickets_{options.part}", options.show)
+    count_refusals(ruleset, f"credentials_{options.part}", options.show)
 
 
 def cut(path):
@@ -143,7 +143,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     commands = parser.add_subparsers(required=True)
     command = commands.add_parser("labelled")
-    command.add_argument("half", choices=["first", "second"])
+    command.add_argument("part", choices=["first", "second", "third", "fourth"])
     command.add_argument("--show", action="store_true", help="print each mistake")
     command.set_defaults(run=labelled)
     command = commands.add_parser("pastes")

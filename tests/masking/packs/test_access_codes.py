@@ -20,6 +20,10 @@ from tests.masking.engine import echoed, shown
         "The zip is protected with the password <<tiger58>>",
         "凭 <<8-3-2041>> 到菜鸟驿站取件",
         "Garage opener code <<48213>>",
+        "Prepaid voucher code: <<OV5MUFLE5NTI>>",
+        "会员兑换码用不了：<<KD1SSLA33Q01431P>>",
+        "The gym PIN is <<4821>>",
+        "you need the PUK, which is <<42826187>>",
         "door code: <<C1234X>>",
         "The combination is <<12-34-56>>",
         "The PIN on my gift card is <<4821>>",
@@ -48,6 +52,7 @@ def test_a_shared_code_is_masked_and_restored(marked):
 @pytest.mark.parametrize(
     "template",
     [
+        "UPI pin 781291 not working",
         "Gate code is 4821. My password is %{password}",
         "The door code is 4821 and my card PIN is 7731",
         "我的支付密码是482133，门禁密码2580",
@@ -76,6 +81,7 @@ def test_a_later_turn_may_repeat_a_code():
 @pytest.mark.parametrize(
     "template",
     [
+        "It exited with code 1603, and the fault code is 40817",
         "Use promo code SAVE20 at the store",
         "初始密码为身份证后六位",
         "I bought the enamel pin 20481",

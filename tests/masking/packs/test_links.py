@@ -29,6 +29,7 @@ PRIVATE = [
     "https://a.blob.core.windows.net/c/a.pdf?sig=%{alnum:43}%3D&sp=r&sr=b&sv=2024-11-04",
     "https://us02web.zoom.us/j/%{digits:11}?pwd=%{alnum:32}",
     "https://teams.microsoft.com/l/meetup-join/19%3ameeting_%{alnum:48}/0?context=%7b%22Tid%22%3a%22%{uuid}%22%7d",
+    "https://r.clinic.example.cn/RMMIUx",
     "shop.example.com/reset/%{hex:32}",
     "/auth/magic?code=%{alnum:36}",
 ]
