@@ -48,6 +48,7 @@ ROLES = {"负责人": RULE_OWNER, "审批人": APPROVER, "合规员": COMPLIANCE
 WIDE, NARROW = 1280, 390
 NARROW_PAGES = re.compile(r"/admin/(rules/(rule|ruleversion|release|bench)|inventory/proposal)/|/approve/")
 TAKE_A_QUERY = re.compile(r"inventory_\w+_(classify|classify_many|switch_off|approve|reject)")
+SIGNED_VALUE = re.compile(r'value="[\w:-]{32,}"')  # Such as the CSRF token, which differs on each page.
 ROWS_SHOWN = 4  # Of each model, so that a page is seen in each state that `seed` leaves a row in.
 # Names that Chinese text keeps as they are. Codes, IDs and anything inside <code> or class="text" pass too.
 NAMES = {
@@ -202,39 +203,40 @@ def kind_of(url):
     return re.sub(r"^(/admin/\w+/\w+/)[^/]+/(?=.)|(?<=/)\d+/", r"\1*/", parts.path)
 
 
-class Crawl:
-    def __init__(self, gateway, seeded):
-        self.gateway, self.seeded = gateway, seeded
-        self.names = NAMES | set(seeded["names"])
+class Findings:
+    """What the visits of all roles share."""
+
+    def __init__(self, names):
+        self.names = NAMES | set(names)
         self.faults = {}  # Each once, with the first page that has it.
-        self.measured = set()
+        self.contents = set()  # Roles often see the same content, and the browser is what takes the time.
         self.answered = set()  # The names of the patterns that gave something other than 404.
 
-    def visit_all(self, role, language, page):
-        cookies = {settings.SESSION_COOKIE_NAME: self.seeded["sessions"][role]}
-        page.context.add_cookies(
-            [{"name": n, "value": v, "url": self.gateway.url} for n, v in cookies.items()]
-        )
-        options = {"cookies": cookies, "headers": {"Accept-Language": language}, "trust_env": False}
-        with httpx.Client(base_url=self.gateway.url, timeout=60, **options) as http:
-            self.role, self.language, self.page, self.http = role, language, page, http
-            self.replies, self.kinds, self.links = {}, set(), deque()
-            for name, urls in self.seeded["pages"].items():
-                self.visit_pattern(name, urls)
-            self.inspect("/admin/no-such-page/")
-            while self.links:
-                self.follow(*self.links.popleft())
+
+class Visit:
+    """One role's tour. Plain requests find the pages and try the links, and a browser looks at each page."""
+
+    def __init__(self, role, http, pages, findings):
+        self.role, self.http, self.pages, self.findings = role, http, pages, findings
+        self.replies, self.kinds, self.links = {}, set(), deque()
+
+    def tour(self, candidates):
+        for name, urls in candidates.items():
+            self.try_pattern(name, urls)
+        self.inspect("/admin/no-such-page/")
+        while self.links:
+            self.follow(*self.links.popleft())
 
     def get(self, url):
         if url not in self.replies:
             self.replies[url] = self.http.get(url)
         return self.replies[url]
 
-    def visit_pattern(self, name, urls):
-        for url in urls:
+    def try_pattern(self, name, urls):
+        for url in urls[:ROWS_SHOWN] if not name.endswith("_change") else urls:
             status = self.get(url).status_code
             if status != 404:
-                self.answered.add(name)
+                self.findings.answered.add(name)
             if status >= 500:
                 self.fault(url, f"{kind_of(url)} answers {status}")
             elif status in (200, 403):
@@ -247,9 +249,7 @@ class Crawl:
         if reply.is_redirect and "/login/" not in reply.headers["location"]:
             self.follow(source, urljoin(url, reply.headers["location"]))
         elif reply.status_code != 200:
-            self.fault(
-                source, f"{kind_of(source)} links to {kind_of(url)}, which answers {reply.status_code}"
-            )
+            self.fault(source, f"{kind_of(source)} links to {kind_of(url)}: {reply.status_code}")
         elif kind_of(url) not in self.kinds:
             self.inspect(url)
 
@@ -258,51 +258,71 @@ class Crawl:
         self.kinds.add(kind_of(url))
         if "text/html" not in reply.headers["content-type"] or "content-disposition" in reply.headers:
             return
-        if self.language == "en":  # The links are the same in Chinese.
-            links = (
-                urljoin(url, unescape(href)) for href in re.findall(r'<a\b[^>]*\bhref="([^"#]+)', reply.text)
-            )
-            own = [link for link in links if link.startswith("/")]
-            self.links += [(url, link) for link in {kind_of(link): link for link in reversed(own)}.values()]
-        # Roles often see the same content, and the browser is what takes the time.
-        content = re.sub(r'value="[\w:-]{32,}"', "", reply.text.partition('id="content"')[2] or reply.text)
-        if (self.language, content) not in self.measured:
-            self.measured.add((self.language, content))
-            self.page.goto(self.gateway.url + url)
-            self.measure(url)
-            if kind_of(url) == "/admin/rules/bench/" and reply.status_code == 200:
-                self.page.fill("#content textarea", "请联系王芳，电话 13800138000，会员号 A-1234。")
-                self.page.click("#content [type=submit]")
-                self.page.wait_for_load_state()
-                self.measure(url)
+        links = [
+            urljoin(url, unescape(href)) for href in re.findall(r'<a\b[^>]*\bhref="([^"#]+)', reply.text)
+        ]
+        first_of_each_kind = {kind_of(link): link for link in reversed(links) if link.startswith("/")}
+        self.links += [(url, link) for link in first_of_each_kind.values()]
+        content = SIGNED_VALUE.sub("", reply.text.partition('id="content"')[2] or reply.text)
+        if content not in self.findings.contents:
+            self.findings.contents.add(content)
+            for language, page in self.pages.items():
+                self.look_at(url, language, page)
 
-    def measure(self, url):
-        self.page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-        if self.language != "en":
-            for text in self.page.evaluate(TEXTS):
-                if english_in(text, self.names):
-                    self.fault(url, f"untranslated: {' '.join(text.split())[:90]}")
+    def look_at(self, url, language, page):
+        status = page.goto(urljoin(str(self.http.base_url), url)).status
+        if status != self.get(url).status_code:
+            self.fault(url, f"{kind_of(url)} answers {status} in {language}")
+        self.measure(url, language, page)
+        if kind_of(url) == "/admin/rules/bench/" and status == 200:
+            page.fill("#content textarea", "请联系王芳，电话 13800138000，会员号 A-1234。")
+            with page.expect_navigation():
+                page.click("#content [type=submit]")
+            self.measure(url, language, page)
+
+    def measure(self, url, language, page):
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        for text in page.evaluate(TEXTS) if language != "en" else []:
+            if english_in(text, self.findings.names):
+                self.fault(url, f"untranslated: {' '.join(text.split())[:90]}")
         for width in [NARROW, WIDE] if NARROW_PAGES.search(url) else [WIDE]:
-            self.page.set_viewport_size({"width": width, "height": 900})
-            for overflow in self.page.evaluate(OVERFLOWS, width == NARROW):
-                self.fault(url, f"{kind_of(url)} at {width} px: {overflow}")
+            page.set_viewport_size({"width": width, "height": 900})
+            for overflow in page.evaluate(OVERFLOWS, width == NARROW):
+                self.fault(url, f"{kind_of(url)} at {width} px in {language}: {overflow}")
 
     def fault(self, url, text):
-        self.faults.setdefault(text, f"{url} as {ROLES[self.role] or 'superuser'} in {self.language}")
+        self.findings.faults.setdefault(text, f"{url} as {ROLES[self.role] or 'superuser'}")
 
 
 def test_every_page_as_each_role_in_both_languages(start_gateway, new_page):
     gateway = start_gateway()
-    crawl = Crawl(gateway, json.loads(gateway.shell(f"from {__name__} import seed; seed()")))
-    for language in "en", "zh-CN":
-        page = new_page(language)
-        for role in ROLES:
-            crawl.visit_all(role, language, page)
-    faults = [f"{text}  [{place}]" for text, place in crawl.faults.items()]
-    faults += [
-        f"{name} has no row to show: seed one" for name in crawl.seeded["pages"].keys() - crawl.answered
-    ]
+    seeded = json.loads(gateway.shell(f"from {__name__} import seed; seed()"))
+    pages, findings = (
+        {language: new_page(language) for language in ("en", "zh-CN")},
+        Findings(seeded["names"]),
+    )
+    for role, session in seeded["sessions"].items():
+        name = settings.SESSION_COOKIE_NAME
+        for page in pages.values():
+            page.context.add_cookies([{"name": name, "value": session, "url": gateway.url}])
+        with httpx.Client(base_url=gateway.url, cookies={name: session}, timeout=60, trust_env=False) as http:
+            Visit(role, http, pages, findings).tour(seeded["pages"])
+    faults = [f"{text}  [{place}]" for text, place in findings.faults.items()]
+    faults += [f"{name} has no row to show: seed one" for name in seeded["pages"].keys() - findings.answered]
     assert not faults, "\n".join(faults)
+
+
+def test_a_link_that_its_reader_cannot_open_is_a_fault():
+    def answer(request):
+        home = request.url.path == "/admin/"
+        return httpx.Response(
+            200 if home else 403, html='<a class="x" href="rules/rule/7/change/">Rule</a>' * home
+        )
+
+    findings = Findings([])
+    with httpx.Client(base_url="http://127.0.0.1", transport=httpx.MockTransport(answer)) as http:
+        Visit("负责人", http, {}, findings).tour({"index": ["/admin/"]})
+    assert list(findings.faults) == ["/admin/ links to /admin/rules/rule/*/change/: 403"]
 
 
 @pytest.mark.parametrize(
