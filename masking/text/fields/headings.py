@@ -41,7 +41,8 @@ def endings(words: list[str]) -> Iterator[tuple[str, bool]]:
                 yield ending.removesuffix("es" if ending.endswith("sses") else "s"), not first
         for first in range(1, len(joined) - _SELF_CONTAINED + 1):
             yield joined[first:], False
-        words = words[:-1] if words[-1].isdigit() or words[-1] in _FILLERS else []
+        is_line_number = words[-1].isdigit() and not "".join(words[-2:-1]).isdigit()
+        words = words[:-1] if is_line_number or words[-1] in _FILLERS else []
 
 
 def as_labels(parent: bytes, heading: bytes) -> list[bytes]:

@@ -19,7 +19,9 @@ _KEYWORD = re.compile(rb"null|true|false|None|True|False").match
 _PADDING = re.compile(rb"[ \t*]*+").match
 _QUERY_VALUE = re.compile(rb"""[^&\s"'<>#\xff]*+""").match
 _DECODED_QUERY_VALUE = re.compile(rb"""[^&\r\n"<>#/\xff]{0,100}+(?=&[^\s&=]++=|\n\xff|\Z)""").match
-_ELEMENT_TEXT = rb"\s*+(?:<!\[CDATA\[(?P<quoted>[^\xff]{1,400}?)\]\]>|(?P<text>[^<\xff]{0,400}?))\s*+<"
+_ELEMENT_TEXT = (
+    rb"\s*+(?:<!\[CDATA\[(?P<quoted>[^\xff]{1,400}?)\]\]>|(?P<text>[^<\xff]{0,400}?))\s*+<(?=/|\Z|\n\xff)"
+)
 _OWN_TEXT = re.compile(_ELEMENT_TEXT).match
 _CHILD = re.compile(rb"\s*+<(?P<key>[\w:.\x80-\xfe-]++)[^<>]*+>%b/(?P=key)>" % _ELEMENT_TEXT).match
 _END_OF_LINE = re.compile(rb"(?:[|>][+-]?)?\r?\n(?:\r?\n)?").match
