@@ -18,6 +18,9 @@ ANYWHERE = _re2.RE2.Anchor.UNANCHORED
 AT_START = _re2.RE2.Anchor.ANCHOR_START
 WHOLE = _re2.RE2.Anchor.ANCHOR_BOTH
 
+# Of a pattern's source. With less to spare, RE2 silently runs a long list of words 50 times slower. It is a
+# ceiling: memory is taken only for the states that texts lead to.
+_MEMORY_PER_BYTE = 2000
 _SET_MEMORY = 32 << 20  # A set keeps the states that texts have led to, and starts afresh at this size.
 
 
@@ -33,7 +36,9 @@ class Expression:
     """A compiled pattern. One that RE2 can't read raises ValueError, with the kind of mistake."""
 
     def __init__(self, source: str, longest: bool = False) -> None:
-        compiled = _re2.RE2(source.encode(), _options(longest))
+        encoded, options = source.encode(), _options(longest)
+        options.max_mem = max(options.max_mem, len(encoded) * _MEMORY_PER_BYTE)
+        compiled = _re2.RE2(encoded, options)
         if not compiled.ok():
             raise ValueError(compiled.error().decode(errors="replace").partition(":")[0])
         self.match: Match = compiled.Match

@@ -136,3 +136,9 @@ def test_an_explanation_names_the_heading_or_the_word():
         ("phone.cued", True, "cell"),
         ("phone.us", False, "Order ID"),
     } <= cues
+
+
+def test_rules_may_have_very_many_words_between_them():
+    words = [tuple(f"heading {list_} word {n}x" for n in range(2000)) for list_ in "abcdefghijkl"]
+    rules = [rule(id=some[0], detector="fields", context_for=some) for some in words]
+    assert echoed('{"heading l word 1999x": "Sky"}', ruleset=Ruleset(rules)) == ["Sky"]
