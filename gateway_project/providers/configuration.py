@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from gateway_project.environment import Environment, IPNetwork
+from rules.releases.policy import SOLE_PROVIDER
 
-# The provider of the specification's five variables, whose names have no provider in them.
-DEFAULT_PROVIDER = "default"
 PLACEHOLDER_FORMS = ("long", "compact")
 COMPAT_SWITCHES = ("system_role", "max_tokens", "thought_signature")
 
@@ -59,10 +58,10 @@ def read_providers(
     env: Environment, allowed_models: list[str], deadline: float
 ) -> dict[str, ProviderSettings]:
     """The providers by name, in the order in which they are tried."""
-    names = [name.lower() for name in env.words("UPSTREAMS", DEFAULT_PROVIDER)]
+    names = [name.lower() for name in env.words("UPSTREAMS", SOLE_PROVIDER)]
     if not (names and all(map(_NAME.fullmatch, names))) or len(set(names)) < len(names):
         env.problems.append("UPSTREAMS must list different names of letters and digits, such as cn,us.")
-        names = [DEFAULT_PROVIDER]
+        names = [SOLE_PROVIDER]
     return {name: _read_provider(env, name, allowed_models, deadline) for name in names}
 
 
@@ -71,7 +70,7 @@ def served_models(providers: dict[str, ProviderSettings]) -> list[str]:
 
 
 def _variable(provider: str, setting: str) -> str:
-    return f"UPSTREAM_{setting}" if provider == DEFAULT_PROVIDER else f"UPSTREAM_{provider.upper()}_{setting}"
+    return f"UPSTREAM_{setting}" if provider == SOLE_PROVIDER else f"UPSTREAM_{provider.upper()}_{setting}"
 
 
 def _read_provider(
@@ -81,7 +80,7 @@ def _read_provider(
         return _variable(name, setting)
 
     def own_or_shared(setting: str) -> str:
-        return own(setting) if env.text(own(setting)) else _variable(DEFAULT_PROVIDER, setting)
+        return own(setting) if env.text(own(setting)) else _variable(SOLE_PROVIDER, setting)
 
     return ProviderSettings(
         name=name,

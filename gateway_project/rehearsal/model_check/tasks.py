@@ -22,7 +22,12 @@ class DraftingTask:
     wanted: list[str]  # The values that a usable draft holds.
 
     def is_done_by(self, draft: str) -> bool:
-        return all(value in draft for value in self.wanted)
+        # A model that reads a raw name may rightly use a part of it: "Dear Emma".
+        name = self.values["NAME"]
+        return all(
+            any(part in draft for part in name.split()) if value == name else value in draft
+            for value in self.wanted
+        )
 
 
 def drafting_tasks(count: int, languages: Sequence[str] = LANGUAGES) -> list[DraftingTask]:

@@ -11,10 +11,11 @@ import uvloop
 from django.conf import settings
 
 from gateway_project import outbound
-from gateway_project.providers.configuration import DEFAULT_PROVIDER, ProviderSettings
+from gateway_project.providers.configuration import ProviderSettings
 from gateway_project.rehearsal.client import Answer, GatewayClient
 from gateway_project.rehearsal.model_check.tasks import DraftingTask
 from gateway_project.rehearsal.private_gateway import scratch_gateway
+from rules.releases.policy import SOLE_PROVIDER
 
 VALUE_LEFT_OUT = "value_left_out"  # A draft arrived, but lacks something that the task asked for.
 NO_REPLY = "no_reply"
@@ -65,7 +66,7 @@ def try_form(
     provider: ProviderSettings, model: str, form: str, effort: Effort, progress: Callable[[FormScore], None]
 ) -> FormScore:
     # Alone, so that no other provider answers for it.
-    alone = replace(provider, name=DEFAULT_PROVIDER, placeholders=form)
+    alone = replace(provider, name=SOLE_PROVIDER, placeholders=form)
     environment: dict[str, Any] = alone.as_environment() | {
         "ALLOWED_MODELS": model,
         "GATEWAY_PLACEHOLDER_INSTRUCTION": str(settings.GATEWAY_PLACEHOLDER_INSTRUCTION),
