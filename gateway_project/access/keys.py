@@ -112,7 +112,7 @@ def revoke(user: Actor, key: ApiKey, reason: str) -> None:
 
 
 def _change(user: Actor, key: ApiKey, action: str, reason: str, state: Q, values: dict[str, Any]) -> None:
-    after = {name: values[name] for name in ("reveal", "revoked_at") if name in values}
+    after: dict[str, Any] = {name: values[name] for name in ("reveal", "revoked_at") if name in values}
     before = {name: getattr(key, name) for name in after}
     # One conditional UPDATE, so that two people acting at once can't undo each other.
     if not ApiKey.objects.active().filter(state, pk=key.pk).update(**values):

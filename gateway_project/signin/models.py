@@ -10,7 +10,7 @@ class SingleSignOnLink(models.Model):
     subject = models.CharField(max_length=255)
 
     class Meta:
-        default_permissions: list[str] = []
+        default_permissions = ()
         constraints = [models.UniqueConstraint("issuer", "subject", name="signin_one_account_for_a_subject")]
 
     def __str__(self) -> str:

@@ -34,7 +34,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "default_permissions": [],
+                "default_permissions": (),
                 "constraints": [
                     models.UniqueConstraint(
                         models.F("issuer"), models.F("subject"), name="signin_one_account_for_a_subject"
