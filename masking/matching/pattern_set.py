@@ -15,7 +15,10 @@ from masking.text.offsets import Span
 from masking.text.view import View
 
 BLOCK = 700  # Bytes, and then on to the end of the line.
-_WORTH_A_SECOND_PASS = 16  # Rules. The pass costs as much as ten of them reading the whole text.
+_WORTH_A_SECOND_PASS = 10  # Rules. The pass costs as much as that many reading the whole text.
+# The states of a set's automaton grow faster than its triggers, so a set holds at most this many of them,
+# and about this many characters.
+_MOST_TRIGGERS, _TRIGGER_CHARACTERS = 250, 8000
 _SHORT_TEXT = 3000
 
 
@@ -54,3 +57,15 @@ class PatternSet:
                 spans.append((spans.pop()[0] if spans and spans[-1][1] == start else start, end))
             start = end
         return blocks
+
+
+def in_sets(matchers: Sequence[PatternMatcher]) -> list[PatternSet]:
+    batches: list[list[PatternMatcher]] = []
+    characters = _TRIGGER_CHARACTERS
+    for matcher in matchers:
+        if characters >= _TRIGGER_CHARACTERS or len(batches[-1]) == _MOST_TRIGGERS:
+            batches.append([])
+            characters = 0
+        batches[-1].append(matcher)
+        characters += len(matcher.trigger)
+    return list(map(PatternSet, batches))

@@ -13,7 +13,7 @@ from masking.matching.handles import find_handles
 from masking.matching.matchers import Matcher, Scan
 from masking.matching.overlaps import resolve, touching
 from masking.matching.pattern_matcher import PatternMatcher
-from masking.matching.pattern_set import PatternSet
+from masking.matching.pattern_set import in_sets
 from masking.matching.placement import Placement, place, settle, unyielding
 from masking.matching.public import PublicDetails
 from masking.matching.repeats import find_repeats
@@ -23,7 +23,6 @@ from masking.text.fields.reader import field_reader
 from masking.text.formats.markup import TAG_NAME
 from masking.text.view import View, plain
 
-_PATTERNS_PER_SET = 250  # The states of a set's automaton grow faster than its patterns.
 # A pattern that spells out HTML or a quote mark, which the plain view would have taken away.
 _READS_MARKUP = re.compile(
     rf"(?<![P?\[^])<(?:/\??)?(?:{TAG_NAME})(?:[ >\[]|\\[sb])|\bclass=|(?<!\[)\^>"
@@ -35,8 +34,7 @@ class _Group:
 
     def __init__(self, matchers: Sequence[Matcher]) -> None:
         patterns = [matcher for matcher in matchers if isinstance(matcher, PatternMatcher)]
-        batches = range(0, len(patterns), _PATTERNS_PER_SET)
-        self._sets = [PatternSet(patterns[first : first + _PATTERNS_PER_SET]) for first in batches]
+        self._sets = in_sets(patterns)
         self._others = [
             m for m in matchers if not isinstance(m, PatternMatcher) and m.rule.detector != FIELDS
         ]
