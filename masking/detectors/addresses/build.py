@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from importlib.metadata import distribution
 from pathlib import Path
 
-from masking.detectors.addresses.grammar import CHINESE, LEXICON
+from masking.detectors.addresses.notation import CHINESE, LEXICON
 
 COMMON = 60  # Occurrences in jieba's corpus.
 COMMON_NOUN = 200

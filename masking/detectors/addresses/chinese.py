@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from masking.detectors.addresses.chinese_tags import Tagger
-from masking.detectors.addresses.grammar import CHINESE
+from masking.detectors.addresses.notation import CHINESE
 from masking.detectors.addresses.spans import merge
 
 TAGGER = Tagger()
@@ -12,7 +12,7 @@ CHAIN, TAIL, NEXT_ADDRESS, ASIDE = map(CHINESE.compile, ("chain", "tail", "next_
 STARTS_WITH_DIVISION = CHINESE.compile("starts_with_division")
 MORE_THAN_DIVISIONS = CHINESE.compile("more_than_divisions")
 LEADING_POSTCODE, ESTATE_APART = map(CHINESE.compile, ("leading_postcode", "estate_apart"))
-CUE, ORDINARY, LEAD, OPEN_BRACKET = CHINESE.tags("CUE ORDINARY LEAD OPEN_BRACKET")
+CUE, ORDINARY, LEAD, OPEN_BRACKET = tuple(CHINESE.tags("CUE ORDINARY LEAD OPEN_BRACKET"))
 CUE_POINTS = 2
 # Markers that say little alone, that may have no name before them, and that may follow a bare number.
 VAGUE = CHINESE.tags("SHORT_CITY SHORT_DISTRICT DIVISION BUSINESS WORDLIKE_ROAD")

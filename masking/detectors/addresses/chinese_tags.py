@@ -7,7 +7,7 @@ import string
 import numpy as np
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
-from masking.detectors.addresses.grammar import CHINESE, LEXICON
+from masking.detectors.addresses.notation import CHINESE, LEXICON
 
 PLANE = 0x10000
 BY_FORM = {"-_~/#·": "DASH", " \t": "BLANK", ",、\r\n": "COMMA", "(": "OPEN_BRACKET", ")": "CLOSE_BRACKET"}
@@ -26,7 +26,7 @@ _OTHER_NUMBERS = [
 _HYPHEN_AS_BUILDING = "(?<=[一-鿿].)(?<![号码].)[0-9]{0,2}(?P<building>-)(?=[0-9]{1,2}-[0-9]{3,4}(?![0-9-]))"
 SPECIAL_NUMBER = re.compile(f"[0-9](?<![0-9]{{2}})(?:{'|'.join([*_OTHER_NUMBERS, _HYPHEN_AS_BUILDING])})")
 PROSE_AS_ROAD = CHINESE.compile("prose_as_road")
-_HAN, _LEAD, _BUILDING, _STOP = CHINESE.tags("HAN LEAD BUILDING STOP")
+_HAN, _LEAD, _BUILDING, _STOP = tuple(CHINESE.tags("HAN LEAD BUILDING STOP"))
 
 
 class Tagger:

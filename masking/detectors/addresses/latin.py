@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from masking.detectors.addresses.grammar import LATIN
 from masking.detectors.addresses.latin_seeds import stretches
 from masking.detectors.addresses.latin_tags import TOKEN, tag
+from masking.detectors.addresses.notation import LATIN
 from masking.detectors.addresses.us_states import has_zip_code
 
 ADDRESS, LAST_OF_ADDRESS, CUE = map(LATIN.compile, ("address", "last_of_address", "cue"))
 STATE_AND_ZIP, LINES_BEFORE_STATE = map(LATIN.compile, ("state_and_zip", "lines_before_state"))
 LABELLED_POSTCODE = LATIN.compile("labelled_postcode")
 NUMBER_BEFORE_FOUR_DIGITS = LATIN.compile("number_before_four_digits")
-FIVE_DIGITS, POSTCODE_LABEL = LATIN.tags("FIVE_DIGITS POSTCODE_LABEL")
+FIVE_DIGITS, POSTCODE_LABEL = tuple(LATIN.tags("FIVE_DIGITS POSTCODE_LABEL"))
 STRONG_CUE_POINTS, WEAK_CUE_POINTS = 4, 2
 LABELLED_POSTCODE_UP_TO = 0.7  # The highest threshold at which a postcode is masked for its label alone.
 MOST_TOKENS_BEFORE_STATE = 24

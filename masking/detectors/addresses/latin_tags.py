@@ -3,7 +3,7 @@
 import re
 import string
 
-from masking.detectors.addresses.grammar import LATIN
+from masking.detectors.addresses.notation import LATIN
 
 WORDS = LATIN.words()
 STREET_ENDINGS = tuple(word.removeprefix("*") for word in WORDS if word.startswith("*"))
@@ -63,7 +63,9 @@ _NUMBER_FORMS = [
 _NUMBER = re.compile("|".join(f"({form})" for _, form in _NUMBER_FORMS))
 _NUMBER_TAGS = LATIN.tags(" ".join(name for name, _ in _NUMBER_FORMS))
 _BY_DIGITS = dict(enumerate(LATIN.tags("FOUR_DIGITS FIVE_DIGITS SIX_DIGITS"), 4))
-_STOP, _BREAK, _STREET_SUFFIX, _LOWER, _CAPITALISED = LATIN.tags("STOP BREAK STREET_SUFFIX LOWER CAPITALISED")
+_STOP, _BREAK, _STREET_SUFFIX, _LOWER, _CAPITALISED = tuple(
+    LATIN.tags("STOP BREAK STREET_SUFFIX LOWER CAPITALISED")
+)
 
 _SIGNS = {",": "COMMA", ".": "DOT", "#": "HASH", ":": "COLON", "-": "DASH", "\n": "BREAK", "\r\n": "BREAK"}
 _SIGNS |= {"(": "OPEN_BRACKET", ")": "CLOSE_BRACKET"} | dict.fromkeys("!?;。", "STOP")

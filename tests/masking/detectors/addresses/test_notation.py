@@ -1,7 +1,7 @@
 import pytest
 
-from masking.detectors.addresses import grammar
-from masking.detectors.addresses.grammar import CHINESE, LATIN, Grammar
+from masking.detectors.addresses import notation
+from masking.detectors.addresses.notation import CHINESE, LATIN, AddressGrammar
 
 TOY = """
 tag NUMBER  # 12
@@ -19,8 +19,8 @@ has_number (1 point) = NUMBER
 @pytest.fixture
 def toy(tmp_path, monkeypatch):
     (tmp_path / "toy.grammar").write_text(TOY)
-    monkeypatch.setattr(grammar, "FOLDER", tmp_path)
-    return Grammar("toy")
+    monkeypatch.setattr(notation, "FOLDER", tmp_path)
+    return AddressGrammar("toy")
 
 
 def test_a_production_is_built_from_the_names_above_it(toy):

@@ -30,7 +30,7 @@ _PIECE = re.compile(
 _SET = re.compile(r"\[(\w+)\]")
 
 
-class Grammar:
+class AddressGrammar:
     def __init__(self, name: str) -> None:
         self._name = name
         self._patterns: dict[str, str] = {}
@@ -75,4 +75,4 @@ class Grammar:
         return False
 
 
-LATIN, CHINESE = Grammar("latin"), Grammar("chinese")
+LATIN, CHINESE = AddressGrammar("latin"), AddressGrammar("chinese")
