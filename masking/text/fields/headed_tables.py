@@ -23,6 +23,7 @@ HeadedTable = tuple[Span, list[KeyedValue]]
 
 _LONGEST_HEADING = 120
 _LONGEST_PROSE_HEADING = 24
+_WRAPPED_HEADER = 200  # Bytes of a header on each side of the line that was found.
 _STRAY_LINES = 3  # Blank rows and notes between two rows.
 _ROWS_THAT_TELL = 20  # Whether it is a table or a form.
 _TITLE_LINES = 6  # Further into a run of lines with delimiters, one that holds data is not tried as a header.
@@ -34,8 +35,9 @@ _WORD_END, _WORD_START = r"""[^\s\d,;|"]\d?""", r"""[^\s\d,;|"]"""
 _SHORT = r"[\w/#.()-]+(?: [\w/#.()-]+){0,2}|[^\x00-\x7f。、]{1,6}"
 _BETWEEN_WORDS = rf'["* ]*[\t|][\t|"* ]*{_WORD_START}|"?[,;]+(?:"{_WORD_START}|[A-Za-z_])|  +{_WORD_START}'
 _TIGHT = rf"{_ANY}(?:{_WORD_END}(?:{_BETWEEN_WORDS})|[,;](?:{_SHORT})[,;]){_ANY}"
+_TABBED = rf"{_ANY}{_WORD_END}\t{_WORD_START}{_ANY}"  # Its last heading may go on in the next line.
 _LOOSE = rf'(?:[^\n。]*: ?"?)?(?:{_SHORT})(?:[,;] ?(?:{_SHORT}))+\r?|[^\x00-\x7f]+(?: [^\x00-\x7f]+)+\r?'
-_HEADER = Expression(rf"(?m)^(?:{_TIGHT}\n+[^\n]*?(?:[\t|,;+]|  )|(?:{_LOOSE})\n[^\n]*?[,; ])")
+_HEADER = Expression(rf"(?m)^(?:{_TABBED}\n|{_TIGHT}\n+[^\n]*?(?:[\t|,;+]|  )|(?:{_LOOSE})\n[^\n]*?[,; ])")
 
 _OPENS_STRING = re.compile(rb'(?:.*": ?\[?|\[)?"').match
 _IS_JSON = re.compile(rb'"\w++":').search
@@ -66,8 +68,9 @@ class TableReader:
             if end - found[0] > LONGEST_LINE or (run > _TITLE_LINES and _HAS_DATA(data, found[0], end)):
                 continue
             start, limit = limits.around(found[0], end)
-            if any(map(self.knows, _WORDS_OF_CELLS(data, start, end))):
+            if data.find(b"\t", start, end) >= 0:
                 start, end = _whole_header(literal_signs(), start, end, earliest)
+            if any(map(self.knows, _WORDS_OF_CELLS(data, start, end))):
                 end, cells = self._table(data, literal_signs(), start, end, limit)
                 position = max(position, end)
                 if cells:
@@ -120,6 +123,14 @@ class TableReader:
         """A form has its labels down the first column, each with its value beside it."""
         headings = rows.texts(header)
         filled = [index for index, heading in enumerate(headings) if heading]
+        labels = {texts[filled[0]] for texts in map(rows.texts, body) if len(texts) > filled[0]}
+        # Under a header such as `Field | Value`.
+        if len(filled) == 2 and not self._field.search(headings[filled[0]]):
+            second = headings[filled[1]]
+            if second.lower() == b"value" or not self.knows(second):
+                return any(
+                    len(label) <= _LONGEST_PROSE_HEADING and self._field.search(label) for label in labels
+                )
         if (
             len(filled) not in (2, 4)
             or 2 * known > len(filled)
@@ -128,7 +139,6 @@ class TableReader:
             return False
         if rows.delimiter == b"\t" and rows.follows_a_row(header):
             return True
-        labels = {texts[filled[0]] for texts in map(rows.texts, body) if len(texts) > filled[0]}
         return 3 * sum(map(self._is_label, labels)) >= max(len(labels), 1)
 
     def _body(self, rows: LineCutter, header: TableLine, like_prose: bool) -> Iterator[TableLine]:
@@ -161,13 +171,10 @@ class TableReader:
 
 def _whole_header(literal: bytes, start: int, end: int, earliest: int) -> Span:
     """A heading in an HTML table may run over several lines."""
-    if b"\t" not in literal[start:end]:
-        return start, end
-    if start > earliest and literal[start - 1 : start] == b"_":
-        start = literal.rfind(b"\n", max(earliest, start - LONGEST_LINE), start) + 1 or max(
-            earliest, start - LONGEST_LINE
-        )
-    return start, max(literal.find(b"\n", end, end + LONGEST_LINE), end)
+    floor = max(earliest, start - _WRAPPED_HEADER)
+    if start > floor and literal[start - 1 : start] == b"_":
+        start = literal.rfind(b"\n", floor, start) + 1 or (floor if floor == earliest else start)
+    return start, max(literal.find(b"\n", end, end + _WRAPPED_HEADER), end)
 
 
 class _Limits:

@@ -95,21 +95,12 @@ def test_a_heading_decides_for_its_whole_column(header, write, setting):
         ),
         ("id,surname\n1,Stone\n\nsku,product\nA1,Mug", "id,surname\n1,<NAME>\n\nsku,product\nA1,Mug"),
         ("id,note,surname\n1,late, again,Stone", "id,note,surname\n1,late, again,<NAME>"),
-        ("99,杭州市文三路88号3栋\n100,杭州市文三路90号5栋", "99,<ADDRESS>\n100,<ADDRESS>"),
-        ("id,地址\n99,杭州市文三路88号3栋\n100,杭州市文三路90号5栋", "id,地址\n99,<ADDRESS>\n100,<ADDRESS>"),
-        (
-            "street,city,state,zip,qty\n12 Elm Street,Portland,OR,97201,3\n9 Oak Road,Salem,OR,97301,1",
-            None,
-        ),
+        ("key,value\nsurname,Stone\nplan,Pro", "key,value\nsurname,<NAME>\nplan,Pro"),
         ("Surname\tStone\nPhone\t5550142\nPlan\tPro", "Surname\t<NAME>\nPhone\t<PHONE>\nPlan\tPro"),
         ("Surname,Stone\nZip,33131\nPlan,Pro", "Surname,<NAME>\nZip,<ADDRESS>\nPlan,Pro"),
         (
             "| Field | Value |\n|---|---|\n| Surname | Stone |\n| Plan | Pro |",
             "| Field | Value |\n|---|---|\n| Surname | <NAME> |\n| Plan | Pro |",
-        ),
-        (
-            "sku,product name\nA1,Mary Jane Smith\nA2,Olivia Burton",
-            "sku,product name\nA1,Mary Jane Smith\nA2,Olivia Burton",
         ),
         ("name,sku,price\nBlue Mug,A1,4\nRed Mug,A2,5", "name,sku,price\nBlue Mug,A1,4\nRed Mug,A2,5"),
         ("surname,note: x,at@utc,{q100}\nStone,1,2,3", "surname,note: x,at@utc,{q100}\n<NAME>,1,2,3"),
@@ -132,14 +123,24 @@ def test_a_heading_decides_for_its_whole_column(header, write, setting):
     ],
 )
 def test_tables_as_people_paste_them(text, expected):
-    masked = unnumbered(shown(text, ruleset=all_rules()))
-    if expected is None:
-        assert [line.split(",")[::4] for line in masked.splitlines()[1:]] == [
-            ["<ADDRESS>", "3"],
-            ["<ADDRESS>", "1"],
-        ]
-    else:
-        assert masked == expected
+    assert unnumbered(shown(text)) == expected
+
+
+@pytest.mark.parametrize("header", ["", "id,备注\n", "id,地址\n"])
+def test_an_address_leaves_the_next_rows_id(header):
+    masked = shown(f"{header}99,杭州市文三路88号3栋\n100,杭州市文三路90号5栋", ruleset=all_rules())
+    assert masked == f"{header}99,<ADDRESS1>\n100,<ADDRESS2>"
+
+
+def test_an_address_over_several_columns_keeps_the_rows_shape():
+    masked = shown("street,city,state,zip,qty\n12 Elm Street,Portland,OR,97201,3", ruleset=all_rules())
+    assert unnumbered(masked).splitlines()[1].split(",")[::4] == ["<ADDRESS>", "3"]
+
+
+def test_a_heading_switches_the_name_detector_off():
+    table = "sku,{}\nA1,Mary Jane Smith"
+    found = [echoed(table.format(heading), ruleset=all_rules()) for heading in ("signed by", "product name")]
+    assert found == [["Mary Jane Smith"], []]
 
 
 def test_merged_cells_keep_their_columns():
