@@ -20,6 +20,8 @@ MAX_LINE_BYTES = 4 << 20
 
 
 class Counts(msgspec.Struct):
+    """Precision counts findings and recall counts expected values, since one finding may cover several."""
+
     true_positives: int = 0  # Findings that were expected.
     false_positives: int = 0
     found: int = 0  # Expected values that were found.
@@ -41,6 +43,8 @@ class Counts(msgspec.Struct):
 
 
 class SampleResult(msgspec.Struct, frozen=True):
+    """The spans that a rule's sample marks, beside those that were found in it."""
+
     text: str
     expected: list[Span]
     found: list[Span]
@@ -56,7 +60,7 @@ class SampleResult(msgspec.Struct, frozen=True):
 
 
 def run_sample(ruleset: Ruleset, rule: RuleSpec, marked: str) -> SampleResult:
-    """An expected value may be claimed by another rule of the same class, which masks it just the same."""
+    """Runs one sample. Another rule of the same class may claim an expected value in its place."""
     text, expected = parse_sample(marked)
     found = [
         (finding.start, finding.end)
@@ -65,10 +69,6 @@ def run_sample(ruleset: Ruleset, rule: RuleSpec, marked: str) -> SampleResult:
         or (finding.rule.data_class == rule.data_class and (finding.start, finding.end) in expected)
     ]
     return SampleResult(text, expected, found)
-
-
-def run_samples(ruleset: Ruleset, rule: RuleSpec) -> list[SampleResult]:
-    return [run_sample(ruleset, rule, marked) for marked in rule.samples]
 
 
 def total(results: Iterable[SampleResult]) -> Counts:
@@ -84,6 +84,8 @@ class LabelError(MaskingError):
 
 
 class Label(msgspec.Struct):
+    """A span of a labelled text, in characters, with its data class."""
+
     start: int
     end: int
     type: str
@@ -95,6 +97,8 @@ class Label(msgspec.Struct):
 
 
 class Labelled(msgspec.Struct, frozen=True):
+    """One line of a labelled file."""
+
     text: str
     spans: list[Label]
 
@@ -118,13 +122,18 @@ def read_labelled(lines: Iterable[bytes]) -> Iterator[tuple[int, Labelled]]:
 
 
 class Mistake(msgspec.Struct, frozen=True):
+    """A label that stayed visible, or a finding that touches no label."""
+
     missed: bool  # Otherwise, a false hit.
     label: Label
     rule_id: str = ""
 
 
 class Scorer:
-    """A label is found when its letters and digits are all hidden. A finding is right if it touches one."""
+    """Adds up recall and precision over labelled texts.
+
+    A label is found when its letters and digits are all hidden. A finding is right if it touches a label.
+    """
 
     def __init__(self, ruleset: Ruleset, types: Collection[str] = ()) -> None:
         self._ruleset = ruleset

@@ -30,7 +30,8 @@ _CODE_WORD = re.compile(r"pass ?(?:code|word|key)|\bpin|pwd?\b|combination|code|
 _CLAUSE_BREAK = re.compile(r"[;。\n]|[.!?] ")
 _KEYPAD_CODE = re.compile(r"[#*]?[A-Za-z]{0,2}\d(?:[ #*-]?[\dA-Z]){2,}[#*]?")
 _CODE_STATEMENT = re.compile(
-    r"(?:(?P<thing>(?:[a-z'-]+ )*?)(?P<word>code|pin|puk)s?\b|(?P<chinese>[^\x00-\x7f])(?:[码碼]|序[号號]))"
+    r"(?:(?P<thing>(?:[a-z'-]+ )*?)(?P<word>pass(?:word|code)|code|pin|puk)s?\b"
+    r"|(?P<chinese>[^\x00-\x7f])(?:[码碼]|序[号號]))"
     r"(?P<gap>\D*?)(?P<value>[#*]?(?-i:[A-Z\d]+(?: [A-Z\d]+)+|[A-Za-z\d-]+)[#*]?)",
     re.IGNORECASE,
 )
@@ -50,13 +51,19 @@ _OPEN_NOTHING = word_set("""
     tariff tax test tracking transaction trouble upc use using vendor warning welcome zip
 """)
 _MAKE_ANY_CODE_PUBLIC = word_set("error promo discount status")
+# The character before 码 in 号码, 密码, 错误码, 优惠码 and so on.
 _OPEN_NOTHING_ZH = frozenset(
     "号號密蜜编編代条條尺误誤错錯惠扣券页頁数數源扫掃串溯屏锁鎖伪偽态態回应應"
     "货貨维維乱亂解权權邮郵区區品批障常因出销銷荐薦掩补補节節译譯转轉大小均断斷"
 )
-_OWN_PINS = word_set("""
-    amex authenticator banking cash chip debit digit ebt her his mastercard mobile my parental paypal secret
-    security sim transaction unlock upi venmo visa voicemail wallet windows withdrawal
+# A PIN or a password of these is refused. So is one with no thing before it.
+_OWN_THINGS = word_set("""
+    admin administrator alipay amazon amex authenticator aws backend banking bios broadband cash chip cloud
+    computer console cpanel dashboard debit desktop digit domain ebt encryption fi ftp her his imap instagram
+    keystore linux mac mailbox manager master mastercard mobile modem mongo mongodb my nas netflix network
+    oracle parental paypal pc postgres proxy rdp router sa secret security service sftp shopify sim smtp sql
+    staff staging sudo superuser system tablet test transaction unlock upi vault venmo visa voicemail wallet
+    wi windows wireless withdrawal wordpress
 """)
 _KEY_GROUP = re.compile(r"[A-Za-z\d]+")
 
@@ -81,11 +88,12 @@ def states_shared_code(statement: str) -> bool:
 
 
 def _link_in_a_word(link: re.Match[str]) -> str:
+    """The password after a sign-in page is somebody's own. Other words in a link say nothing."""
     return "login" if _SIGN_IN_PAGE.search(link[0]) else "link"
 
 
 def states_some_code(statement: str) -> bool:
-    """Things that take a code are without number, so this knows the codes that open nothing."""
+    """Accepts the code of anything but an error, a promotion and the like: those are few enough to list."""
     parts = _CODE_STATEMENT.fullmatch(statement[:LONGEST_KEY])
     if parts is None or not _is_drawn(parts["value"]):
         return False
@@ -95,11 +103,15 @@ def states_some_code(statement: str) -> bool:
         return parts["chinese"] not in _OPEN_NOTHING_ZH
     word = parts["word"].lower()
     *earlier, thing = parts["thing"].lower().replace("-", " ").split() or [""]
-    if word == "pin":
-        is_own = _SOMEONES_OWN.search(statement.lower()) or not _OWN_PINS.isdisjoint([*earlier, thing])
-        return states_pin(statement) and not (is_own or is_prose(thing))
+    if word in ("pin", "password", "passcode"):
+        # A capital marks the name of a service, where the password is somebody's own.
+        is_thing = word == "pin" or (earlier == ["the"] and parts["thing"][1:].islower())
+        is_own = _SOMEONES_OWN.search(statement.lower()) or not _OWN_THINGS.isdisjoint([*earlier, thing])
+        return is_thing and states_pin(statement) and not (is_own or is_prose(thing))
     if word == "code" and thing in FUNCTION_WORDS:  # `The code is 4821`, but not `exited with code 1603`.
-        return thing in ("the", "my", "our", "your") and " is" in parts["gap"] and parts["value"].isdigit()
+        digits = parts["value"].replace(" ", "")
+        is_announced = " is" in parts["gap"] or len(digits) >= 6
+        return thing in ("the", "this", "my", "our", "your") and digits.isdigit() and is_announced
     return thing not in _OPEN_NOTHING and _MAKE_ANY_CODE_PUBLIC.isdisjoint(earlier)
 
 

@@ -32,18 +32,25 @@ _CODE_WORDS = word_set("""
 """)
 # Names with a number in them: products, standards, errors and promotions.
 _NUMBERED_THING = re.compile(
-    r"(?:iphone|ipad|ios|android|win|windows|python|java|php|utf|sha|md|base|int|uint|float|ipv|http|oauth|mp|ps"
-    r"|xbox|office|error|err|code|step|line|page|item|order|case|ticket|room|level|test|user|node|host|server"
-    r"|save|off|sale|promo|welcome|covid|top|web|arm|amd|win|eth|sd[a-d]|wlan|tty|pts|ssh|log4j|v|x)[_-]?\d[\d._]*[a-z]{0,6}"
+    r"(?:iphone|ipad|ios|android|win|windows|python|java|php|utf|sha|md|base|int|uint|float|ipv|http|oauth|mp"
+    r"|ps|xbox|office|error|err|code|step|line|page|item|order|case|ticket|room|level|test|user|node|host"
+    r"|server|save|off|sale|promo|welcome|covid|top|web|arm|amd|eth|sd[a-d]|wlan|tty|pts|ssh|log4j|v|x)"
+    r"[_-]?\d[\d._]*[a-z]{0,6}"
     r"|lib[a-z]+\d|(?-i:[A-Z]{2,})-\d.*|.*(?:md5|sha\d+|utf8)"
+    # The ID of a record, and a hash.
     r"|(?:cus|acct?|usr|uid|ord|inv|sub|txn|req|org|mem|cust|pi|ch|id|u|c)[_-].*|[\da-f-]{12,}",
     re.IGNORECASE,
+)
+# What a Chinese sentence or form says about a user name, where the name itself could stand.
+_REMARK_ZH = re.compile(
+    r"^(?:[设設][置定]|[输輸]入|[和的为為是修长長填请請称稱字已被怎改没沒不无無])|[空吗嗎呢]$"
+    r"|什[么麼]|多少|哪|[错錯]|不[能可对對]|[账帐帳][号號]|用[户戶]|手[机機]|[邮郵]箱"
 )
 _DOTTED_CODE = re.compile(
     r"(?:\w+\.)+(?:\w*(?:name|user|id|login|get)|py|js|go|java|conf|log|md|sh|xml|ini|exe)"
 )
+_DOTTED_WORDS = re.compile(r"[a-z]+\.[a-z]+\.[a-z]{2,}")  # A handle, though code has the same shape.
 
-_DOTTED_WORDS = re.compile(r"[a-z]+\.[a-z]+\.[a-z]{2,}")
 _MENTION = re.compile(r"(?P<before>[^@]*)@(?P<handle>[\w.-]*\w)(?P<after>.*)", re.DOTALL | re.ASCII)
 _CODE_BEFORE = re.compile(r"(?:[`$%{\\=]\s?|&& |\|\| |<< |// |\s\* )$")
 _CODE_AFTER = re.compile(
@@ -57,28 +64,26 @@ _DECLARATION_FOLLOWS = re.compile(
 )
 _DECORATOR = re.compile(
     r"[\w.]*(?:property|method|manager|decorator|_required|_exempt|\.setter|\.overload|\.register\w*"
-    r"|Mapping|Controller|Listener|Body|Param|Variable|Constructor|[GS]etter|Advice|Handler|Properties|Application)"
+    r"|Mapping|Controller|Listener|Body|Param|Variable|Constructor|[GS]etter"
+    r"|Advice|Handler|Properties|Application)"
 )
 _TIME_OR_AMOUNT = re.compile(
-    r"\d[\d.,:-]*(?:[ap]m?|ish|[kmg]?hz|[kx]|st|nd|rd|th|v|ea|fps|rpm|mph|pc)?|v\d[\d.x]*(?:-\w+)?|0x[\da-f]+|[\da-f]{12,}",
+    r"\d[\d.,:-]*(?:[ap]m?|ish|[kmg]?hz|[kx]|st|nd|rd|th|v|ea|fps|rpm|mph|pc)?"
+    r"|v\d[\d.x]*(?:-\w+)?|0x[\da-f]+|[\da-f]{12,}",
     re.IGNORECASE,
 )
 
 
 def _is_nobodys(handle: str) -> bool:
-    return _NOBODY.issuperset(word for word in split_words(handle) if not word.isdigit()) and not re.search(
-        r"\d{3}", handle
-    )
+    """`admin2` is a role, but `user48213` is somebody."""
+    return all(len(word) < 3 if word.isdigit() else word in _NOBODY for word in split_words(handle))
 
 
 def is_user_name(value: str) -> bool:
     """After a label such as `Username:`, anything but a remark, a variable or a system account."""
     handle = value[:_LONGEST_READ]
     if not handle.isascii():
-        return not re.search(
-            r"什[么麼]|多少|哪|^(?:[设設][置定]|[和的为為是修长長]|[输輸]入|填|[请請]|[称稱字]|已|被|怎|改)|[错錯]|^[没沒不无無]|不[能可对對]|[空吗嗎呢]$|[账帐帳][号號]|用[户戶]|手[机機]|[邮郵]箱",
-            handle,
-        )
+        return not _REMARK_ZH.search(handle)
     if handle.isdigit():
         return len(handle) >= 5
     return not (

@@ -29,6 +29,11 @@ _IS_PERSONAL = word_set("""
     signin signing sso statement status subscription subscriptions survey ticket tickets token track tracking
     view webview
 """)
+# With one of these, a link under /api/ is still one that a person opens.
+_FOR_PEOPLE = _GRANTS_ACCESS | word_set("""
+    calendar click download feedback ics invoice media pay pdf preferences receipt redirect share survey track
+    tracking view
+""")
 _IS_PUBLIC = word_set("""
     act activity answer answers article articles assets blob blog blogs campaign campaigns catalog category
     cdn channel collections commit commits community compare deals detail doc docs dp event events faq forum
@@ -39,7 +44,8 @@ _IS_PUBLIC = word_set("""
 
 _SIGNATURE_NAME = re.compile(r"(?:.*[_-])?sig|.*(?:signature|hmac)|(?:.*[_-]|par[ae]?m)?sign|auth_?key")
 _SECRET_NAME = re.compile(
-    r".*(?:token|secret|key|auth)|code|otp|passcode|pin|ticket|nonce|jwt|tk|tok|oobcode|magic|invite|e"
+    r".*(?:token|secret|key|auth)|code|otp|passcode|pin|ticket|nonce|jwt|tk|tok|oobcode|magic|invite"
+    r"|[ehkt]|hash|guid"
     r"|session|sid|session_?id|mc_eid|_hsenc|mkt_tok|_kx|subscriber(?:_?id)?|recipient(?:_?id)?"
 )
 # Campaign marks, the IDs of goods and parcels, and keys that are made to be public.
@@ -56,7 +62,8 @@ _PUBLIC_SITE = re.compile(
     r"|forms|shields|discord|a|3|jd|lin)\.[a-z]+/"
 )
 _API = re.compile(
-    r"^(?:[\w.-]*[.-])?(?:rest|open|qy|o)?api\d?[.-]|googleapis\.|/(?:api|rest|v\d|cgi-bin|graphql|webhooks?)\b"
+    r"^(?:[\w.-]*[.-])?(?:rest|open|qy|o)?api\d?[.-]|googleapis\.|/(?:api|rest|cgi-bin|graphql|webhooks?)\b"
+    r"|^[^/]+/v\d/"
 )
 _API_KEY_NAME = re.compile(r".*(?:token|key|secret|auth)")
 _PICTURE_OR_ASSET = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|ico|css|js|woff2?|whl|gz|tgz|zip)$")
@@ -64,11 +71,13 @@ _FILE_NAME = re.compile(r"\.[a-z][a-z\d]{1,4}$")
 _ANCHOR = re.compile(r"(?<=[a-z])#[\w.-]*$")  # A place on a page.
 _RUN = re.compile(r"[A-Za-z\d]{10,120}")
 _LONG_AND_HEXADECIMAL = re.compile(r"[\da-f]{24,}")
-_SHORT_TOKEN = re.compile(r"(?=.*[a-z])(?=.+[A-Z])(?:\w\.)?[A-Za-z\d]{5,9}")
+_SHORT_TOKEN = re.compile(r"(?=.*[a-z])(?=.+[A-Z]|.*[A-Za-z]\d+[a-z]+\d)(?:\w\.)?[A-Za-z\d]{5,9}")
+_TOKEN_OF_BOTH_CASES = re.compile(r"(?=.*[a-z])(?=.+[A-Z])[A-Za-z\d]{10,}")
 _WORD_IN_TOKEN = re.compile(r"[b-df-hj-np-tv-z][aeiou][a-z]{2}|^(?:mac|i|e|tv|watch)[A-Z]{1,2}[a-z]*\d*$")
+_OFTEN_MIXED = re.compile(r"\d*(?:[A-Z]+\d+){4}")
 _JWT = re.compile(r"eyJ[\w-]{12,}\.")
 _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
-_PARAMETER = re.compile(r"(?<![^?&#;=/])([^?&#;=/]+)=([^?&#;]*)")
+_PARAMETER = re.compile(r"(?<![^?&#;=/])([^?&#;=/]{1,32})=([^?&#;]*)")
 _SEGMENT_BREAK = re.compile(r"[/?#]")
 _MORE_THAN_WORDS = re.compile(r"[\dA-Z@]|[a-z]{16}")
 _PIECE_BREAK = re.compile(r"[^\w+=-]+|_{3,}")  # The view shows escaped Chinese as underscores.
@@ -128,9 +137,8 @@ def _is_random(piece: str) -> bool:
         return len(set(piece)) > 4
     if len(piece) >= 20 and piece.isalnum() and not piece.isalpha() and changes_case_often(piece):
         return True  # Now and then, chance spells words.
-    return (len(piece) >= 24 or piece != piece.upper()) and not (
-        reads_as_name(piece) or is_placeholder(piece)
-    )
+    is_no_order_number = len(piece) >= 24 or piece != piece.upper() or _OFTEN_MIXED.match(piece)
+    return bool(is_no_order_number) and not (reads_as_name(piece) or is_placeholder(piece))
 
 
 def _is_unguessable(value: str) -> bool:
@@ -183,7 +191,7 @@ def _holds_a_credential(link: _Link) -> bool:
 def _calls_an_api(link: _Link) -> bool:
     return (
         bool(_API.search(link.place))
-        and link.words.isdisjoint(_GRANTS_ACCESS | {"download", "media", "track", "click", "pay", "share"})
+        and link.words.isdisjoint(_FOR_PEOPLE)
         and any(_API_KEY_NAME.fullmatch(name) for name, _ in link.parameters)
     )
 
@@ -228,6 +236,8 @@ def _has_private_address(link: _Link, url: str) -> bool:
 def _is_short_link(link: _Link) -> bool:
     """A company's own shortener, as in its text messages: a few random characters, and little else."""
     *folders, last = link.segments or [""]
+    if [len(folder) for folder in folders] == [1] and _TOKEN_OF_BOTH_CASES.fullmatch(last):
+        return True  # In /o/… and /t/…, a letter stands for the purpose.
     return len(folders) <= 2 and bool(_SHORT_TOKEN.fullmatch(last)) and not _WORD_IN_TOKEN.search(last)
 
 

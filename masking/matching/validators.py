@@ -23,7 +23,7 @@ _ISSUED = re.compile(
     rb"|35\d{14}|(?:1800|2131)\d{11}"  # JCB
     rb"|(?:6\d|5[06-8]|81|9[45789])\d{14,17}"  # UnionPay, Discover, Maestro, national schemes
 )
-_YEAR_LONG_AGO = re.compile(r"(?<!\d)(?:19[2-9]|200)\d(?!\d)")
+_YEAR_LONG_AGO = re.compile(r"(?<!\d)(?:19[2-9]|200)\d(?!\d)|^[4-9]\d\D|\D[4-9]\d$")
 _NEW_ENERGY = "ABCDEFGHJK"
 _VERSION = re.compile(r"(?!10\.)1?\d\.1?\d\.[12]?\d\.\d+|\d+\.0\.0\.0|(?!10\.)\d\d?\.\d\d?\.0\.0")
 
@@ -55,7 +55,7 @@ def has_five_digits(value: str) -> bool:
 
 
 def is_long_ago(value: str) -> bool:
-    """Whether a date names a year from 1920 to 2009."""
+    """Whether a date names a year from 1920 to 2009, in four digits or in two that can't be a day."""
     return bool(_YEAR_LONG_AGO.search(value))
 
 

@@ -24,6 +24,7 @@ from tests.masking.engine import echoed, shown
         "会员兑换码用不了：<<KD1SSLA33Q01431P>>",
         "The gym PIN is <<4821>>",
         "you need the PUK, which is <<42826187>>",
+        "the raffle password <<Maple3B>> is wrong",
         "door code: <<C1234X>>",
         "The combination is <<12-34-56>>",
         "The PIN on my gift card is <<4821>>",
@@ -52,6 +53,7 @@ def test_a_shared_code_is_masked_and_restored(marked):
 @pytest.mark.parametrize(
     "template",
     [
+        "The Netflix password is Maple3B77",
         "UPI pin 781291 not working",
         "Gate code is 4821. My password is %{password}",
         "The door code is 4821 and my card PIN is 7731",
@@ -108,8 +110,8 @@ def test_what_only_looks_like_a_secret_stays(template):
 
 
 def test_ordinary_mail_is_not_refused_and_credentials_are():
-    for text, _ in load("mail_first"):
+    for text, _ in load("mail_first") + load("mail_second") + load("mail_third"):
         shown(text)
-    for text, _ in load("credentials_first"):
+    for text, _ in load("credentials_first") + load("credentials_second") + load("credentials_third"):
         with pytest.raises(Blocked):
             shown(text)

@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from masking.errors import RuleError
-from masking.evaluate import run_samples
+from masking.evaluate import run_sample
 from masking.matching.ruleset import Ruleset
 from masking.packs.loader import builtin_rules, dump_pack, parse_pack
 from masking.packs.samples import parse_sample
@@ -17,7 +17,7 @@ def everything():
 @pytest.mark.parametrize("rule", builtin_rules(), ids=lambda rule: rule.id)
 def test_samples_pass_alone_and_among_all_rules(rule):
     for ruleset in (Ruleset([rule]), everything()):
-        results = run_samples(ruleset, rule)
+        results = [run_sample(ruleset, rule, marked) for marked in rule.samples]
         assert [result for result in results if not result.passed] == []
         assert {bool(result.expected) for result in results} == {True, False}
 
