@@ -67,15 +67,17 @@ def score_labelled(ruleset, name, shows_mistakes):
 
 
 def count_refusals(ruleset, name, shows_mistakes):
-    tickets = load(name)
-    passed = [
-        (text, spans)
-        for text, spans in tickets
-        if not any(finding.rule.data_class == CREDENTIAL for finding in ruleset.find(text))
-    ]
-    for text, spans in passed if shows_mistakes else ():
-        show("not refused", text, *spans[0][:2])
-    print(f"\n{name}\n{'refused':16}{share(len(tickets) - len(passed), len(tickets))}")
+    tickets, refused, masked = load(name), 0, 0
+    for text, spans in tickets:
+        findings, (start, end, _) = ruleset.find(text), spans[0]
+        if any(finding.rule.data_class == CREDENTIAL for finding in findings):
+            refused += 1
+            continue
+        masked += any(finding.start <= start and end <= finding.end for finding in findings)
+        if shows_mistakes:
+            show("not refused", text, start, end)
+    print(f"\n{name}\n{'refused':16}{share(refused, len(tickets))}")
+    print(f"{'masked instead':16}{share(masked, len(tickets))}")
 
 
 def labelled(options):
