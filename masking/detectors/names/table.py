@@ -1,6 +1,6 @@
 """A cuckoo hash table in two arrays, so that a whole text is looked up in a few numpy calls.
 
-A key lives in one of two slots, under a 16-bit mark. Slot 0 holds what unknown keys get.
+A key lives in one of two slots, under a 16-bit mark. An unknown key reads slot 0, which holds 0.
 """
 
 import math
@@ -29,7 +29,7 @@ class Table:
     values: NDArray[np.uint16]
 
     @classmethod
-    def build(cls, hashes: Hashes, values: NDArray[np.uint16], unknown: int) -> "Table":
+    def build(cls, hashes: Hashes, values: NDArray[np.uint16]) -> "Table":
         size = 2 ** math.ceil(math.log2(2.1 * len(hashes)))
         *slots, marks = _places(hashes, size)
         homes, holder = np.transpose(slots).tolist(), [-1] * size
@@ -43,7 +43,7 @@ class Table:
         holders = np.array(holder)
         table = cls(marks[holders], values[holders])
         table.marks[holders < 0] = 0
-        table.values[holders < 0] = table.values[0] = unknown
+        table.values[holders < 0] = table.values[0] = 0
         return table
 
     def get(self, hashes: Hashes) -> NDArray[np.uint16]:

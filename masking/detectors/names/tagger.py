@@ -1,18 +1,23 @@
-"""From the network's scores to the spans of names, a block of text at a time."""
+"""From the networks' scores to the spans of names, a block of text at a time."""
 
 import math
+from bisect import bisect
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import accumulate
 
-from masking.detectors.names.features import PHRASE_LENGTHS
+from masking.detectors.names.features import PHRASE_LENGTHS, STYLE_REACH
 from masking.detectors.names.model import Model
 
 BLOCK = 7900
 MARGIN = 96  # Context on each side of a block, longer than a name.
-EDGE = "\n" * 3  # The network knows the ends of a text as empty lines.
+# The networks know the end of a message as more empty lines than they can see across.
+EDGE = "\n" * STYLE_REACH
 # Half a name is a leak, so a name takes in its doubtful neighbours.
-DOUBTFUL = 0.2
+DOUBTFUL = 0.07
 LONGEST_WORD = 32
+# Taken off the score of a name of one Han character. Most such characters are ordinary words.
+LONE_CHARACTER = 1.0
 _FIRST_HAN = "\u2e80"
 
 
@@ -28,7 +33,22 @@ def _logit(probability: float) -> float:
 
 
 def find_names(text: str, threshold: float) -> list[tuple[int, int]]:
-    """The spans of personal names, in order and never overlapping. A lower threshold finds more."""
+    """The spans of personal names, in order and never overlapping. A lower threshold finds more.
+
+    A NUL ends a message, and one message is no context for another.
+    """
+    if "\0" not in text:
+        return _find(text, threshold)
+    messages = text.split("\0")
+    ends = list(accumulate(len(message) + len(EDGE) for message in messages))
+    spans = []
+    for start, end in _find(EDGE.join(messages), threshold):
+        added = bisect(ends, start) * (len(EDGE) - 1)
+        spans.append((start - added, end - added))
+    return spans
+
+
+def _find(text: str, threshold: float) -> list[tuple[int, int]]:
     model, needed, floor = _model(), _logit(threshold), _logit(min(threshold, DOUBTFUL))
     spans, covered = [], 0
     for block in range(0, len(text), BLOCK):
@@ -36,6 +56,7 @@ def find_names(text: str, threshold: float) -> list[tuple[int, int]]:
         shift = left - len(EDGE)
         for start, end, score in _runs(model, EDGE + text[left : block + BLOCK + MARGIN] + EDGE, floor):
             start, end = max(start + shift, covered), end + shift
+            score -= LONE_CHARACTER if end - start == 1 else 0
             if score >= needed and max(start, block) < end and start < block + BLOCK:
                 spans.append((start, end))
                 covered = end
@@ -59,8 +80,7 @@ def inside_word(text: str, start: int, end: int) -> bool:
 def _runs(model: Model, window: str, floor: float) -> Iterator[tuple[int, int, float]]:
     """Runs of words in one script and on one line that score over the floor, each with its best score."""
     tokens = model.lexicon.alphabet.cut(window)
-    logits = model.logits(model.lexicon.describe(tokens))
-    scores, beginnings = logits[:, 0], logits[:, 1]
+    scores, beginnings = model.logits(tokens)
     (inside,) = (scores > floor).nonzero()
     if not len(inside):
         return

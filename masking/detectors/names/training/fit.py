@@ -1,7 +1,7 @@
 """The networks of masking.detectors.names.network in torch, and their training loop."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 import torch
@@ -9,82 +9,135 @@ from numpy.typing import NDArray
 from torch import nn
 from torch.nn import functional
 
-from masking.detectors.names.features import FIRST_TRAIT_ROW, PROFILE, QUICK_FEATURES
-from masking.detectors.names.network import Floats, Network
-from masking.detectors.names.training.examples import Example
+from masking.detectors.names.features import (
+    FIRST_TRAIT_ROW,
+    HASHED_FEATURES,
+    PROFILE,
+    STYLE_COUNTS,
+    STYLE_REACH,
+)
+from masking.detectors.names.model import FULL_DILATIONS
+from masking.detectors.names.network import GLANCE, Encoder, Floats, FullNetwork, QuickNetwork
+from masking.detectors.names.training.examples import Lesson, joined
 from masking.detectors.names.training.lexicon import HIDDEN_ROW
 
-
-class Design(NamedTuple):
-    width: int
-    dilations: tuple[int, ...]
-    learning_rate: float
-    features: NDArray[np.intp]
-    telling: list[int]  # Those of its features that tell which word it is: the affixes and the first trait.
+# Embeddings are stored in steps of 1/64, as whole numbers. The other weights are scaled to match.
+_STEPS = 64
 
 
-FULL = Design(32, (1, 1, 2, 4), 0.008, np.arange(PROFILE + 1), [1, 2, PROFILE])
-QUICK = Design(8, (1, 2), 0.03, QUICK_FEATURES, [])
+def _array(tensor: torch.Tensor) -> Floats:
+    return np.ascontiguousarray(tensor.detach().numpy(), np.float32)
 
 
 class Trainee(nn.Module):
-    def __init__(self, design: Design, rows: int) -> None:
-        super().__init__()
-        width, self.dilations = design.width, design.dilations
-        self.embeddings = nn.Parameter(torch.randn(rows, width) * 0.03)
-        self.layers = nn.ModuleList(nn.Linear(3 * width, width, bias=False) for _ in self.dilations)
-        self.floors = nn.Parameter(torch.zeros(len(self.dilations), width))
-        self.output = nn.Linear(width, 2)
+    """The encoder. A subclass adds the layers that score its states."""
 
-    def forward(self, features: torch.Tensor) -> torch.Tensor:
-        state = self.embeddings.index_select(0, features.flatten()).view(*features.shape, -1).sum(0)
+    learning_rate: float
+    pages_a_step: int
+
+    def __init__(self, rows: int, width: int, dilations: tuple[int, ...]) -> None:
+        super().__init__()
+        self.dilations = dilations
+        self.embeddings = nn.Parameter(torch.zeros(rows, width))
+        self.layers = nn.ModuleList(nn.Linear(3 * width, width, bias=False) for _ in dilations)
+        self.floors = nn.Parameter(torch.full((len(dilations), width), -0.01))
+
+    def states(self, state: torch.Tensor) -> torch.Tensor:
         for dilation, layer, floor in zip(self.dilations, self.layers, self.floors, strict=True):
             windows = torch.cat([state.roll(dilation, 0), state, state.roll(-dilation, 0)], dim=1)
             state = state + functional.relu(layer(windows) - floor) + floor
-        return self.output(state)
+        return state
 
-    def export(self) -> Network:
-        def array(tensor: torch.Tensor) -> Floats:
-            # Half precision is enough, and compresses well.
-            return np.ascontiguousarray(tensor.detach().half().numpy(), np.float32)
-
-        return Network(
-            # Steps of 1/128 cost no accuracy, and compress well.
-            embeddings=array((self.embeddings * 128).round() / 128),
+    def encoder(self) -> Encoder:
+        return Encoder(
+            embeddings=_array((self.embeddings * _STEPS).round()).astype(np.int16),
             dilations=np.array(self.dilations),
-            kernels=array(torch.stack([layer.weight.T for layer in self.layers])),
-            floors=array(self.floors),
-            output=array(self.output.weight.T),
-            output_bias=array(self.output.bias),
+            kernels=_array(torch.stack([layer.weight.T for layer in self.layers])),
+            floors=_array(self.floors * _STEPS),
         )
 
 
-def fit(
-    design: Design, examples: Iterable[Example], profiles: NDArray[np.uint16], steps: int, seed: int
-) -> Network:
-    torch.manual_seed(seed)
+class QuickTrainee(Trainee):
+    learning_rate, pages_a_step = 0.015, 2
+
+    def __init__(self, rows: int, width: int = 8) -> None:
+        super().__init__(rows, width, (1, 2))
+        self.output = nn.Linear(width, 2)
+
+    def forward(self, embedded: torch.Tensor, lesson: Lesson) -> torch.Tensor:
+        return self.output(self.states(embedded)).index_select(0, torch.from_numpy(lesson.asked))
+
+    def export(self) -> QuickNetwork:
+        return QuickNetwork(self.encoder(), _array(self.output.weight.T / _STEPS), _array(self.output.bias))
+
+
+class FullTrainee(Trainee):
+    learning_rate, pages_a_step = 0.005, 3
+
+    def __init__(self, rows: int, width: int = 32, hidden: int = 80) -> None:
+        super().__init__(rows, width, FULL_DILATIONS)
+        self.hidden = nn.Linear(len(GLANCE) * width + STYLE_COUNTS, hidden, bias=False)
+        self.hidden_floor = nn.Parameter(torch.full((hidden,), -0.01))
+        self.output = nn.Linear(hidden, 2)
+
+    def forward(self, embedded: torch.Tensor, lesson: Lesson) -> torch.Tensor:
+        seen = torch.from_numpy((lesson.asked[:, None] + GLANCE).clip(0, len(embedded) - 1).ravel())
+        glance = self.states(embedded).index_select(0, seen).view(len(lesson.asked), -1)
+        hidden = self.hidden(torch.cat([glance, torch.from_numpy(lesson.styles) / STYLE_REACH], dim=1))
+        return self.output(
+            functional.dropout(functional.relu(hidden - self.hidden_floor), 0.1) + self.hidden_floor
+        )
+
+    def export(self) -> FullNetwork:
+        hidden = self.hidden.weight.T
+        scaled = torch.cat([hidden[:-STYLE_COUNTS] / _STEPS, hidden[-STYLE_COUNTS:] / STYLE_REACH])
+        rest = (scaled, self.hidden_floor, self.output.weight.T, self.output.bias)
+        return FullNetwork(self.encoder(), *map(_array, rest))
+
+
+def _rows(lesson: Lesson, profiles: NDArray[np.uint16], generator: np.random.Generator) -> torch.Tensor:
+    """The embedding rows of each token. Some are hidden, so that the network also learns from the others."""
+    traits = profiles[lesson.features[PROFILE] - FIRST_TRAIT_ROW].T
+    rows = np.vstack([traits[:1], lesson.features[PROFILE + 1 :], traits[1:]])
+    telling = [PROFILE, *(feature for feature in HASHED_FEATURES if feature < len(lesson.features))]
+    anonymous = generator.random(rows.shape[1]) < 0.15
+    for feature in telling:
+        rows[feature, anonymous] = HIDDEN_ROW
+    if len(telling) > 1:
+        # Word pairs are the easiest feature to learn by heart.
+        rows[telling[-1], generator.random(rows.shape[1]) < 0.3] = HIDDEN_ROW
+    return torch.from_numpy(rows)
+
+
+def fit(trainee: Trainee, lessons: Iterator[Lesson], profiles: NDArray[np.uint16], steps: int) -> None:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    trainee = Trainee(design, int(profiles.max()) + 1)
-    optimiser = torch.optim.AdamW(trainee.parameters(), design.learning_rate, weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, design.learning_rate, steps, pct_start=0.05)
-    recent = 0.0
-    for step, (described, labels) in zip(range(1, steps + 1), examples, strict=False):
-        traits = profiles[described[PROFILE] - FIRST_TRAIT_ROW].T
-        features = torch.from_numpy(np.vstack([described[design.features[:-1]], traits]))
-        # Hide which word it is now and then, so that the network also learns from kinds of words.
-        hidden = torch.rand(features.shape[1]) < 0.15
-        features[design.telling] = features[design.telling].masked_fill(hidden, HIDDEN_ROW)
-        loss = functional.binary_cross_entropy_with_logits(
-            trainee(features), torch.from_numpy(labels).float()
-        )
-        optimiser.zero_grad()
+    generator, table = np.random.default_rng(0), trainee.embeddings
+    optimiser = torch.optim.AdamW(trainee.parameters(), trainee.learning_rate, weight_decay=0.03, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser,
+        trainee.learning_rate,
+        steps,
+        pct_start=0.05,
+        anneal_strategy="linear",
+        cycle_momentum=False,
+    )
+    table.grad, recent = torch.zeros_like(table), 0.0
+    for step in range(1, steps + 1):
+        lesson = joined(list(islice(lessons, trainee.pages_a_step)))
+        rows = _rows(lesson, profiles, generator)
+        embedded = functional.embedding_bag(rows.T, table.detach(), mode="sum").requires_grad_()
+        labels = torch.from_numpy(lesson.labels).float()
+        loss = functional.binary_cross_entropy_with_logits(trainee(embedded, lesson), labels)
+        optimiser.zero_grad(set_to_none=False)
         loss.backward()
-        nn.utils.clip_grad_norm_(trainee.parameters(), 0.5)
+        for (
+            feature
+        ) in rows:  # Several times quicker than torch's own backward pass through a sum of embeddings.
+            table.grad.index_add_(0, feature, embedded.grad)
         optimiser.step()
         schedule.step()
         recent += loss.item()
-        if step % 500 == 0:
-            print(f"step {step} of {steps}: loss {recent / 500:.4f}", flush=True)
+        if step % 1000 == 0:
+            print(f"step {step} of {steps}: loss {recent / 1000:.4f}", flush=True)
             recent = 0.0
-    return trainee.export()

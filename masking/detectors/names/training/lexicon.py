@@ -23,9 +23,10 @@ from masking.detectors.names.features import (
 )
 from masking.detectors.names.table import Table
 from masking.detectors.names.tokens import Alphabet
-from masking.detectors.names.training import sources
-from masking.detectors.names.training.chinese import Chinese, pinyin
-from masking.detectors.names.training.english import English, frequency, is_everyday
+from masking.detectors.names.training import word_lists
+from masking.detectors.names.training.generated.chinese import Chinese, pinyin
+from masking.detectors.names.training.generated.english import English
+from masking.detectors.names.training.word_lists import frequency, is_everyday
 
 UNKNOWN_ROW, HIDDEN_ROW = FIRST_TRAIT_ROW, FIRST_TRAIT_ROW + 1
 Traits = tuple[Hashable, ...]
@@ -39,7 +40,11 @@ _PUNCTUATION = str.maketrans("\0‘’“”•‧・∙–—", "\n''\"\"···
 
 
 def _kind(character: str) -> int:
-    if character.isspace() and character not in "\n\t":
+    if character in "\n\0":
+        return tokens.LINE_BREAK
+    if character in "=_{}[]<>/\\|*+&$#%^`;":
+        return tokens.SYMBOL
+    if character.isspace() and character != "\t":
         return tokens.SPACE
     if unicodedata.name(character, "").startswith("CJK") and character.isalpha():
         return tokens.HAN
@@ -55,9 +60,9 @@ def build_alphabet() -> Alphabet:
     kinds, folded = [_kind(character) for character in characters], []
     for character, kind in zip(characters, kinds, strict=True):
         plain = unicodedata.normalize("NFKD", character)[0].lower()[0].translate(_PUNCTUATION)
-        for table in ("TWVariantsRev", "HKVariantsRev") if plain not in sources.chinese_words() else ():
-            plain = sources.opencc(table).get(plain, plain)
-        plain = "0" if kind == tokens.DIGIT else sources.opencc("TSCharacters").get(plain, plain)
+        for table in ("TWVariantsRev", "HKVariantsRev") if plain not in word_lists.chinese_words() else ():
+            plain = word_lists.opencc(table).get(plain, plain)
+        plain = "0" if kind == tokens.DIGIT else word_lists.opencc("TSCharacters").get(plain, plain)
         folded.append(min(ord(plain), 0xFFFF))
     return Alphabet(np.array(kinds, np.uint8), np.array(folded, np.uint16))
 
@@ -66,7 +71,7 @@ def _hashed(alphabet: Alphabet, phrases: Sequence[str]) -> Iterator[tuple[int, i
     """Each phrase's length in tokens and its hash, from the code that hashes at run time."""
     for batch in (phrases[at : at + 100] for at in range(0, len(phrases), 100)):
         cut = alphabet.cut(" ".join(batch))
-        hashes = np.vstack([cut.hashes[0], phrase_hashes(cut.hashes[0])]).tolist()
+        hashes = np.vstack([cut.hashes, phrase_hashes(cut.hashes)]).tolist()
         bounds = np.searchsorted(cut.starts, np.cumsum([0, *(len(phrase) + 1 for phrase in batch)])).tolist()
         for first, after in pairwise(bounds):
             yield after - first, hashes[min(after - first, len(hashes)) - 1][first]
@@ -77,6 +82,7 @@ def _level(value: float, step: float = 1) -> int:
 
 
 def _han_traits(chinese: Chinese) -> Iterator[tuple[str, Traits]]:
+    in_companies = Counter("".join(chinese.lists.chinese_companies))
     for letter in sorted({letter for word in chinese.words for letter in word} | set(chinese.given)):
         count, tag = chinese.words.get(letter, (0, ""))
         given, everyday = chinese.given.get(letter, 0), chinese.everyday[letter]
@@ -89,40 +95,65 @@ def _han_traits(chinese: Chinese) -> Iterator[tuple[str, Traits]]:
                 ("foreign", _level(chinese.foreign[letter] / (everyday + 20))),
                 ("alone", _level(count)),
                 ("tag", _GROUP_OF.get(tag, 0)),
+                ("in companies", _level(in_companies[letter] / (given + 20))),
+                "han",
             ),
         )
 
 
 def _name_ranks(english: English, part: str) -> dict[str, int]:
-    """0 to 3 by rank in the census; 4 or 5 for a name of one or of several other countries."""
-    locales = Counter(name.lower() for names in sources.world_names(part).values() for name in names)
+    """0 to 3 by rank in the census; 4 or 5 for a name of one or several other countries; 6 if rarer."""
+    locales = Counter(name.lower() for names in word_lists.world_names(part).values() for name in names)
     ranks = {name: 4 + (count > 1) for name, count in locales.items()}
-    for rank, name in enumerate(map(str.lower, sources.census(part))):
+    for rank, name in enumerate(map(str.lower, word_lists.census(part))):
         if rank < 3000 or name not in ranks:
             ranks[name] = bisect((400, 3000, 20000), rank)
+    for name in english.lists.first_names if part == "first" else english.lists.last_names:
+        ranks.setdefault(name.lower(), 6)
     for name in map(str.lower, english.grammar.terms(f"en_more_{part}")):
         ranks[name] = min(ranks.get(name, 1), 1)
     return ranks
 
 
+def _other_uses(english: English, chinese: Chinese) -> dict[str, Hashable]:
+    """What else a word is known as. A later kind wins, and a number is the size of a town."""
+    sounds = sorted({pinyin(letter) for letter, count in chinese.given.items() if count > 70})
+    uses: dict[str, Hashable] = {
+        word.lower(): "foreign" for words in word_lists.foreign_words() for word in words
+    }
+    uses |= {head + tail: "pinyin" for head in sounds for tail in sounds}
+    uses |= {name.lower(): _level(size + 1, 2) for name, size in word_lists.cities().items()}
+    uses |= {name.lower(): "country" for name in word_lists.countries()}
+    uses |= {pinyin(letter): "syllable" for letter in chinese.given}
+    uses |= {pinyin(name): "surname" for name in chinese.surnames if len(name) == 1}
+    uses |= {name.lower(): "brand" for name in word_lists.brands() + english.grammar.terms("en_brand")}
+    uses |= {word.lower(): "proper" for word in english.grammar.terms("en_proper")}
+    return uses | dict.fromkeys(english.everyday[:3000])
+
+
+def _kind_trait(chances: list[float] | None) -> Hashable:
+    if chances is None:
+        return ("kind", None)
+    person, *others = chances
+    return (
+        "kind",
+        bisect((0.03, 0.2, 0.5, 0.8, 0.97), person),
+        others.index(max(others)) if max(others) > 0.3 else None,
+    )
+
+
 def _latin_traits(english: English, chinese: Chinese) -> Iterator[tuple[str, Traits]]:
     first, last = _name_ranks(english, "first"), _name_ranks(english, "last")
-    sounds = sorted({pinyin(letter) for letter, count in chinese.given.items() if count > 70})
-    other: dict[str, Hashable] = {head + tail: "pinyin" for head in sounds for tail in sounds}
-    other |= {name.lower(): _level(size + 1, 2) for name, size in sources.cities().items() if size > 60000}
-    other |= {pinyin(letter): "syllable" for letter in chinese.given}
-    other |= {pinyin(name): "surname" for name in chinese.surnames if len(name) == 1}
-    other |= {name.lower(): "brand" for name in sources.brands() + english.grammar.terms("en_brand")}
-    other |= {word.lower(): "proper" for word in english.grammar.terms("en_proper")}
-    common = [word.lower() for word in sources.english_frequencies() if frequency(word) > -16.0]
-    foreign = [word.lower() for words in sources.foreign_words() for word in words]
-    other = dict.fromkeys(foreign, "foreign") | other | dict.fromkeys(english.everyday[:3000])
-    clusters = sources.english_clusters()
+    other, clusters = _other_uses(english, chinese), word_lists.english_clusters()
+    common = [word.lower() for word in word_lists.english_frequencies() if frequency(word) > -17.0]
+    # A word of one project alone would tell the network which text it is reading.
+    in_code = {word: projects for word, projects in english.lists.code_words.items() if projects > 2}
+    listed = {*common, *first, *last, *other, *english.kinds, *in_code}
     # Plain spellings come first, because the first of those that fold alike is kept.
-    for word in sorted({*common, *first, *last, *other}, key=lambda word: (not word.isascii(), word)):
-        if word.isalpha() and not sources.HAN_WORD.search(word):
+    for word in sorted(listed, key=lambda word: (not word.isascii(), word)):
+        if word.isalpha() and not word_lists.HAN_WORD.search(word):
             lower, title = frequency(word), frequency(word.title())
-            own_row = max(lower, title) > -10.8 and (is_everyday(word) or word not in first)
+            own_row = max(lower, title) > -11.8 and (is_everyday(word) or word not in first)
             yield (
                 word,
                 (
@@ -130,8 +161,10 @@ def _latin_traits(english: English, chinese: Chinese) -> Iterator[tuple[str, Tra
                     ("names", first.get(word), last.get(word)),
                     ("capitals", round(max(lower, title) / 2), max(-4, min(4, round(title - lower)))),
                     ("other", other.get(word)),
-                    ("lower", clusters.get(word) if lower > -15.5 else None),
-                    ("title", clusters.get(word.title()) if title > -16.5 and title > lower - 2 else None),
+                    ("lower", clusters.get(word) if lower > -16.5 else None),
+                    ("title", clusters.get(word.title()) if title > -17.5 and title > lower - 2 else None),
+                    _kind_trait(english.kinds.get(word)),
+                    ("in code", in_code.get(word, 0) // 3),
                 ),
             )
 
@@ -149,12 +182,12 @@ def _word_table(alphabet: Alphabet, chinese: Chinese, english: English) -> tuple
     # The traits of an unknown word sort first, so its profile is number 0.
     listed = np.array([[UNKNOWN_ROW] * WORD_TRAITS, *table.values()], np.uint16)
     profiles, numbers = np.unique(listed, axis=0, return_inverse=True)
-    return Table.build(np.array(list(table), np.uint64), numbers[1:].astype(np.uint16), 0), profiles
+    return Table.build(np.array(list(table), np.uint64), numbers[1:].astype(np.uint16)), profiles
 
 
 def _phrase_table(alphabet: Alphabet, chinese: Chinese, english: English) -> Table:
-    phrases = {name: (size // 5000, "place") for name, size in sources.cities().items()}
-    labels = sources.brands() + english.grammar.terms("en_brand", "en_proper", "en_namesake")
+    phrases = {name: (size // 5000, "place") for name, size in word_lists.cities(5000).items()}
+    labels = word_lists.brands() + english.grammar.terms("en_brand", "en_proper", "en_namesake")
     phrases |= dict.fromkeys(labels, (1, "label"))
     phrases |= {word: entry for word, entry in chinese.words.items() if not re.match("(.)\\1\\1", word)}
     table: dict[int, int] = {}
@@ -163,7 +196,7 @@ def _phrase_table(alphabet: Alphabet, chinese: Chinese, english: English) -> Tab
             table.setdefault(
                 key, _GROUP_OF.get(tag, FIRST_WORD_GROUP) * FREQUENCIES + bisect((4, 30, 300, 3000), count)
             )
-    return Table.build(np.array(list(table), np.uint64), np.array(list(table.values()), np.uint16), 0)
+    return Table.build(np.array(list(table), np.uint64), np.array(list(table.values()), np.uint16))
 
 
 def build_lexicon(chinese: Chinese, english: English) -> Lexicon:

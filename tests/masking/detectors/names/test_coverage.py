@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from masking.evaluate import run_sample, score
+from masking.evaluate import Scorer, read_labelled, run_sample
 from masking.mask import mask
 from masking.matching.ruleset import Ruleset
 from masking.packs.loader import builtin_rules
@@ -41,6 +41,17 @@ NAMES = {
     "possessive": "Where is <<Sarah>>'s parcel?",
     "signature": "It still leaks.\n\nRegards,\n<<Tobias Wrenfield>>\nAccounts",
     "one a line": "<<Emma Clarke>>\n<<David Osei>>",
+    "sign-off": "Thanks,\n<<Ben>>",
+    "agent's tag": "Thanks, ^<<Akash>>",
+    "possessive with no apostrophe": "left it at <<toms>> house",
+    "two in lower case": "<<max>> and <<jen>> both ordered one",
+    "surname first": "<<Brown Teresa A>> is the account holder",
+    "greeting": "<<Vince>>,\nI will call you tomorrow.",
+    "mail header": "From: <<Okafor, Delia>>\nSent: Monday, June 3, 2024 9:10 AM",
+    "review": "Ask for <<Raul>>, he knows his stuff",
+    "CV": "<<金立山>>，男，汉族",
+    "given name that is a word": "收件人是<<赵小晚>>",
+    "foreign surname in Traditional": "<<懷特>>的包裹還沒到",
     "JSON": '{"customer": "<<Laura Bennett>>", "status": "Open"}',
 }
 LOOKALIKES = [
@@ -54,6 +65,18 @@ LOOKALIKES = [
     "Why don't you accept cash at 7:15 p.m.?",
     "Dear Customer Service, my Ralph Lauren shirt is too small.",
     "def parse(self, max_len): return json.loads(self.body)",
+    "文件的哈希值",
+    "线程池满了",
+    "阿里云服务器",
+    "令人失望",
+    "信号满格",
+    "历任浙江万丰汽轮股份有限公司副总经理",
+    "elif len(rows)",
+    "D PowerManagerService:",
+    "ALSA",
+    "has ARN 74012345678901234567890",
+    "Agent: Ok, I can help",
+    "the June order",
 ]
 
 
@@ -64,10 +87,13 @@ def test_exact_spans(marked):
 
 
 def test_a_retrained_model_still_meets_the_targets_on_the_tuning_tickets():
+    scorer = Scorer(Ruleset(builtin_rules()), ["NAME"])
     with TICKETS.open("rb") as lines:
-        counts = score(Ruleset(builtin_rules()), lines, ["NAME"])["NAME"]
-    assert counts.recall >= 0.92
-    assert counts.precision >= 0.92
+        for _, ticket in read_labelled(lines):
+            scorer.add(ticket)
+    counts = scorer.by_type["NAME"]
+    assert counts.recall >= 0.96
+    assert counts.precision >= 0.96
 
 
 def test_the_model_sees_the_title_and_one_placeholder_a_person():

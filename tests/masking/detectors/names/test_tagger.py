@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from masking.detectors.names import find_names, inside_word
 from masking.detectors.names.tagger import BLOCK
+from masking.text.reading import SEPARATOR
 
 TICKET = "收件人：欧阳晓峰，请尽快发货。My name is Laura Whitfield and it is late.\n"
 PIECES = [*"王李的·-'. \n\0\t😀İß𠮷\ud800", "张伟", "先生", "John", " Smith", "Mr ", "138", TICKET]
@@ -47,6 +48,12 @@ def test_a_name_is_found_once_and_whole_wherever_a_block_ends():
         assert names("\n" * before + TICKET) == ["欧阳晓峰", "Laura Whitfield"]
 
 
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.lists(texts.filter(lambda text: "\0" not in text) | st.sampled_from(["email", "grant", "order"])))
+def test_a_message_has_the_same_names_whatever_stands_beside_it(messages):
+    assert names(SEPARATOR.join(messages)) == [name for message in messages for name in names(message)]
+
+
 def test_a_long_text_loses_no_name_and_needs_no_more_memory():
     def measure(copies):
         text = TICKET * copies
@@ -59,7 +66,7 @@ def test_a_long_text_loses_no_name_and_needs_no_more_memory():
     names(TICKET)
     (_, short_peak), (count, long_peak) = measure(200), measure(3000)
     assert count == 6000
-    assert long_peak < 1.5 * short_peak
+    assert long_peak - short_peak < 200 * count  # The spans themselves.
 
 
 def test_threads_do_not_disturb_each_other():

@@ -1,18 +1,18 @@
 """The slots that draw parts of names. The grammar puts the parts together."""
 
-from masking.detectors.names.training import sources
-from masking.detectors.names.training.chinese import Chinese, pinyin
-from masking.detectors.names.training.english import frequency, is_everyday
-from masking.detectors.names.training.grammar import Draw, Grammar, weighted
+from masking.detectors.names.training import word_lists
+from masking.detectors.names.training.generated.chinese import Chinese, pinyin
+from masking.detectors.names.training.generated.grammar import Draw, Grammar, weighted
+from masking.detectors.names.training.word_lists import frequency, is_everyday
 
 
 def chinese_slots(chinese: Chinese) -> dict[str, Draw]:
     random = chinese.random
     surname = weighted(random, ((name, share**0.65) for name, share in chinese.surnames.items()))
     character = chinese.given_name()
-    listed = [name for names in sources.mimesis("zh", "person")["names"].values() for name in names]
-    listed += sources.faker("person")["zh_CN"].first_names
-    listed = sorted(filter(sources.HAN_WORD.fullmatch, listed))
+    listed = [name for names in word_lists.mimesis("zh", "person")["names"].values() for name in names]
+    listed += word_lists.faker("person")["zh_CN"].first_names
+    listed = sorted(filter(word_lists.HAN_WORD.fullmatch, listed))
     # Given names that are also words, such as 胜利, are the ones that a dictionary hides.
     wordlike = [
         word
@@ -47,9 +47,9 @@ def chinese_slots(chinese: Chinese) -> dict[str, Draw]:
 
 def _latin_part(grammar: Grammar, part: str) -> Draw:
     random = grammar.random
-    census = [name for name in sources.census(part) if _plausible(name)]
+    census = [name for name in word_lists.census(part) if _plausible(name)]
     common = weighted(random, ((name, 1 / (rank + 40)) for rank, name in enumerate(census)))
-    world = [list(filter(_plausible, names)) for names in sources.world_names(part).values()]
+    world = [list(filter(_plausible, names)) for names in word_lists.world_names(part).values()]
 
     def abroad() -> str:
         return random.choice(random.choice(world))
@@ -59,7 +59,7 @@ def _latin_part(grammar: Grammar, part: str) -> Draw:
         return head[: random.randint(2, 5)] + tail[-random.randint(3, 5) :]
 
     draws = [common, lambda: random.choice(census), abroad, unlisted, lambda: grammar.draw(f"en_more_{part}")]
-    return lambda: random.choices(draws, (42, 17, 24, 7, 10))[0]()
+    return lambda: random.choices(draws, (38, 19, 24, 10, 9))[0]()
 
 
 def _plausible(name: str) -> bool:
@@ -68,7 +68,7 @@ def _plausible(name: str) -> bool:
 
 
 def latin_slots(grammar: Grammar) -> dict[str, Draw]:
-    listed = {*sources.census("first"), *sources.census("last")[:30000], *grammar.terms("en_more_last")}
+    listed = {*word_lists.census("first"), *word_lists.census("last")[:30000], *grammar.terms("en_more_last")}
     words = [name.lower() for name in sorted(listed) if is_everyday(name.lower())]
     return {
         "en_first": _latin_part(grammar, "first"),

@@ -5,8 +5,12 @@ from functools import cache
 
 from pypinyin import lazy_pinyin
 
-from masking.detectors.names.training import sources
-from masking.detectors.names.training.grammar import Draw, Grammar, weighted
+from masking.detectors.names.training import word_lists
+from masking.detectors.names.training.generated.grammar import Draw, Grammar, weighted
+from masking.detectors.names.training.real import chinese_teacher
+from masking.detectors.names.training.real.lists import Lists
+from masking.detectors.names.training.real.notebook import Notebook
+from masking.detectors.names.training.real.opinions import Opinion
 
 OWN_WORDS = ("zh_lookalike", "zh_product", "zh_term", "zh_role", "zh_dish", "zh_job", "zh_kin", "zh_chatter")
 OWN_BRANDS = ("zh_brand", "zh_firm", "zh_landmark")
@@ -17,15 +21,24 @@ def pinyin(character: str) -> str:
     return str(lazy_pinyin(character)[0]).replace("v", "u")
 
 
+def _reviewed(tag: str, word: str, opinions: list[Opinion]) -> str:
+    """Where the teacher disagrees about a word of the dictionary, the word is doubtful."""
+    chance = sum(chance for _, _, chance in opinions) / len(word)
+    if tag == "doubtful" and chance < 0.1:
+        return "nx"
+    disputed = chance > 0.9 if tag == "nx" else chance < 0.3
+    return "doubtful" if disputed and len(word) > 1 else tag
+
+
 class Chinese:
-    def __init__(self, grammar: Grammar) -> None:
-        self.grammar, self.random = grammar, grammar.random
-        self.words = dict(sources.chinese_words())
-        self.surnames: dict[str, float] = dict(sources.faker("person")["zh_CN"].last_names)
+    def __init__(self, grammar: Grammar, lists: Lists, notebook: Notebook) -> None:
+        self.grammar, self.random, self.lists = grammar, grammar.random, lists
+        self.words = dict(word_lists.chinese_words())
+        self.surnames: dict[str, float] = dict(word_lists.faker("person")["zh_CN"].last_names)
         for surname in grammar.terms("zh_rare_surname"):
             self.surnames.setdefault(surname, 0.01)
-        for tag, lists in (("own", OWN_WORDS), ("brand", OWN_BRANDS)):
-            for word in filter(sources.HAN_WORD.fullmatch, grammar.terms(*lists)):
+        for tag, slots in (("own", OWN_WORDS), ("brand", OWN_BRANDS)):
+            for word in filter(word_lists.HAN_WORD.fullmatch, grammar.terms(*slots)):
                 count, known = self.words.get(word, (20, "nr"))
                 if known.startswith("nr") or tag == "brand":
                     self.words[word] = (count, tag)
@@ -36,13 +49,16 @@ class Chinese:
         self.given = self._given_characters()
         self.foreign = Counter("".join(word for word, (_, tag) in self.words.items() if tag == "nrt"))
         named = [(word, count, tag) for word, (count, tag) in self.words.items() if tag.startswith("nr")]
-        self.words |= {word: (count, self._retag(word, tag)) for word, count, tag in named}
+        opinions = notebook.ask(chinese_teacher.names_in, (word for word, _, _ in named))
+        for word, count, tag in named:
+            self.words[word] = (count, _reviewed(self._retag(word, tag), word, opinions[word]))
+        self.words = {term: (3, tag) for term, tag in lists.chinese_terms.items()} | self.words
         for word in grammar.terms("zh_well_known"):
             self.words[word] = (500, "nr" if word[0] in self.surnames and len(word) < 4 else "nrt")
         self.by_tag = self._draws_by_tag()
         self.next_tag = {
             tag: weighted(self.random, ((to, odds) for to, odds in after.items() if to in self.by_tag))
-            for tag, after in sources.chinese_tag_pairs().items()
+            for tag, after in word_lists.chinese_tag_pairs().items()
         }
 
     def _given_characters(self) -> dict[str, float]:

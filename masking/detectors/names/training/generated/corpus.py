@@ -2,18 +2,16 @@
 
 import re
 import string
-import unicodedata
 from functools import cache
 
 import jieba
 
-from masking.detectors.names.training import people, sources
-from masking.detectors.names.training.chinese import Chinese
-from masking.detectors.names.training.english import English
-from masking.detectors.names.training.grammar import Draw, Grammar, weighted
+from masking.detectors.names.training import word_lists
+from masking.detectors.names.training.generated import people
+from masking.detectors.names.training.generated.chinese import Chinese
+from masking.detectors.names.training.generated.english import English
+from masking.detectors.names.training.generated.grammar import Draw, Grammar, weighted
 
-NAME = re.compile("⟦[^⟧]*⟧")
-_LONG_WORD = re.compile(r"\b[a-z]{4,}\b")
 _SWAPPED_TAGS = ("n", "v", "vn", "a", "d", "t", "r", "c", "l")
 
 
@@ -25,27 +23,33 @@ def _segment(phrase: str) -> list[str]:
 class Corpus:
     def __init__(self, grammar: Grammar, chinese: Chinese, english: English) -> None:
         self.grammar, self.random, self.chinese, self.english = grammar, grammar.random, chinese, english
-        pairs = sources.opencc("STCharacters").items()
-        self.traditional = {ord(simple): old for simple, old in pairs}
         grammar.reword = self._reword
         grammar.drawn |= people.chinese_slots(chinese) | people.latin_slots(grammar) | self._slots()
 
     def _slots(self) -> dict[str, Draw]:
         random, english = self.random, self.english
-        languages, first_names = list(sources.foreign_words()), set(sources.census("first")[:1500])
-        personal = {*sources.census("first"), *sources.census("last")[:8000]}
-        places = ((name, size**0.8) for name, size in sources.cities().items() if name not in first_names)
+        languages, first_names = list(word_lists.foreign_words()), set(word_lists.census("first")[:1500])
+        personal = {*word_lists.census("first"), *word_lists.census("last")[:8000]}
+        places = ((name, size**0.8) for name, size in word_lists.cities().items() if name not in first_names)
         pools = {
             "letter": string.ascii_letters,
             "sign": "#-/_.:*+&@=~·()[]",
-            "currency": [code for code, _ in sources.faker("currency")["en_US"].currencies],
+            "currency": [code for code, _ in word_lists.faker("currency")["en_US"].currencies],
             "digit": string.digits,
             "capital": string.ascii_uppercase,
-            "en_listed_brand": sources.brands(),
-            "en_listed_job": sources.mimesis("en", "person")["occupation"],
-            "en_food": [food for foods in sources.mimesis("en", "food").values() for food in foods],
-            "zh_food": [food for foods in sources.mimesis("zh", "food").values() for food in foods],
-            "zh_colour": sources.mimesis("zh", "text")["color"],
+            "zh_listed_company": english.lists.chinese_companies,
+            "zh_listed_japanese": english.lists.japanese_names,
+            "en_listed_body": [
+                word.title()
+                for word, kinds in english.kinds.items()
+                if kinds[1] > 0.9 and word.title() not in personal
+            ],
+            "en_country": word_lists.countries(),
+            "en_listed_brand": word_lists.brands(),
+            "en_listed_job": word_lists.mimesis("en", "person")["occupation"],
+            "en_food": [food for foods in word_lists.mimesis("en", "food").values() for food in foods],
+            "zh_food": [food for foods in word_lists.mimesis("zh", "food").values() for food in foods],
+            "zh_colour": word_lists.mimesis("zh", "text")["color"],
         }
         slots: dict[str, Draw] = {
             name: weighted(random, ((x, 1) for x in pool)) for name, pool in pools.items()
@@ -61,7 +65,7 @@ class Corpus:
                 random, ((letter, count**0.6) for letter, count in self.chinese.everyday.items())
             ),
             "letters": lambda: "".join(random.choices(string.ascii_uppercase, k=random.randint(2, 5))),
-            "en_town": weighted(random, ((name, 1) for name in sources.cities() if name not in personal)),
+            "en_town": weighted(random, ((name, 1) for name in word_lists.cities() if name not in personal)),
             "zh_babble": self.chinese.babble,
             "en_babble": english.babble,
             "en_word": english.word,
@@ -85,25 +89,4 @@ class Corpus:
         return "".join(words)
 
     def message(self) -> str:
-        """One text, typed as carelessly as people type."""
-        text, chance = self.grammar.draw("message"), self.random.random
-        text = re.sub(r"(?:^|(?<=[.?!] ))[a-z]", lambda first: first[0].upper(), text)
-        if chance() < 0.12:
-            text = _LONG_WORD.sub(
-                lambda word: self.english.misspell(word[0]) if chance() < 0.2 else word[0], text
-            )
-        if chance() < 0.1:
-            text = re.sub("[,.，。:：']", self.random.choice(("", " ")), text)
-        style = chance()
-        if style < 0.17:
-            text = text.lower()
-        elif style < 0.2:
-            text = text.upper()
-        elif style < 0.22:
-            text = text.title()
-        elif style < 0.28:
-            text = NAME.sub(lambda name: name[0].lower() if style < 0.25 else name[0].upper(), text)
-        # The alphabet folds most of this back, but not all: 乾 and 著 are in both scripts.
-        if chance() < 0.05:
-            text = text.translate(self.traditional)
-        return unicodedata.normalize("NFC", text)
+        return re.sub(r"(?:^|(?<=[.?!] ))[a-z]", lambda first: first[0].upper(), self.grammar.draw("message"))

@@ -1,0 +1,1 @@
+"""Text that other people wrote, read from clones of public repositories."""
