@@ -184,11 +184,3 @@ class Scorer:
             elif not any(ignored[start:end]):
                 self.by_type[rule.data_class].false_positives += 1
                 yield Mistake(False, Label(start, end, rule.data_class), rule.id)
-
-
-def score(ruleset: Ruleset, lines: Iterable[bytes], types: Collection[str] = ()) -> dict[str, Counts]:
-    """Counts by type for a labelled file, on all types unless some are named."""
-    scorer = Scorer(ruleset, types)
-    for _, record in read_labelled(lines):
-        scorer.add(record)
-    return dict(scorer.by_type)

@@ -74,6 +74,7 @@ VALIDATORS = {
     "opaque_link": _("A link that holds an opaque value"),
     "access_code": _("A keypad code, or something like a password"),
     "shared_code": _("A sentence that gives the code of a door, a locker or a device"),
+    "code_statement": _("A sentence that gives the code or PIN of something"),
     "licence_key": _("A licence key, and not a filler for one"),
     "mention": _("A person's handle, and not a decorator or a package"),
     "user_name": _("A user name, and not a remark or a system account"),
