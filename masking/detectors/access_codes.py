@@ -35,8 +35,10 @@ _CODE_STATEMENT = re.compile(
     r"(?P<gap>\D*?)(?P<value>[#*]?(?-i:[A-Z\d]+(?: [A-Z\d]+)+|[A-Za-z\d-]+)[#*]?)",
     re.IGNORECASE,
 )
+_MIXED_CAPITALS = re.compile(r"(?=.*[A-Z].*[A-Z])(?=.*\d[A-Z]|[A-Z]{5}\d$)[A-Z\d-]{5,}")
+_ANNOUNCES_A_CODE = re.compile(r"(?:^|is|was|be|now|still|to|no\.|[是为為係成了的就也还還在改:,?])\W*$")
 _PROMOTION_OR_DATE = re.compile(
-    r"(?=[A-Za-z]*[AEIOUaeiou])[A-Za-z]{3,}-?\d{1,4}(?:[A-Za-z]{3})?|20[12]\d|[A-Z]{1,4}-\d[\d-]*|.{1,3}"
+    r"(?=[A-Za-z]*[AEIOUaeiou])[A-Za-z]{4,}-?\d{1,4}(?:[A-Za-z]{3})?|20[12]\d|[A-Z]{1,4}-\d[\d-]*|.{1,3}"
 )
 # What stands before `code` or 码 where it names, sorts or discounts something.
 _OPEN_NOTHING = word_set("""
@@ -83,6 +85,7 @@ def states_shared_code(statement: str) -> bool:
     if ends_in_other_label(_CODE_WORD.split(head)[-1]):
         return False
     # Only the code's own line and the one before it say whose it is.
+    head = head.replace("card n", "n") if "gift" in head else head
     clauses = _CLAUSE_BREAK.split(_OTHER_CARD.sub("", head).rstrip())
     return not _SOMEONES_OWN.search(" ".join(clauses[-2:])) and is_access_code(value)
 
@@ -99,8 +102,16 @@ def states_some_code(statement: str) -> bool:
         return False
     if ends_in_other_label(parts["gap"].lower()) or "=" in parts["gap"]:
         return False
+    # Far from the word, only capitals mixed with digits are a code. A number there may be anything.
+    is_mixed = bool(_MIXED_CAPITALS.fullmatch(parts["value"]))
+    if not (is_mixed or _ANNOUNCES_A_CODE.search(parts["gap"])):
+        return False
     if parts["chinese"]:
         return parts["chinese"] not in _OPEN_NOTHING_ZH
+    return _opens_something(parts, statement, is_mixed)
+
+
+def _opens_something(parts: re.Match[str], statement: str, is_mixed: bool) -> bool:
     word = parts["word"].lower()
     *earlier, thing = parts["thing"].lower().replace("-", " ").split() or [""]
     if word in ("pin", "password", "passcode"):
@@ -109,6 +120,8 @@ def states_some_code(statement: str) -> bool:
         is_own = _SOMEONES_OWN.search(statement.lower()) or not _OWN_THINGS.isdisjoint([*earlier, thing])
         return is_thing and states_pin(statement) and not (is_own or is_prose(thing))
     if word == "code" and thing in FUNCTION_WORDS:  # `The code is 4821`, but not `exited with code 1603`.
+        if is_mixed and len(parts["gap"]) > 2:
+            return True
         digits = parts["value"].replace(" ", "")
         is_announced = " is" in parts["gap"] or len(digits) >= 6
         return thing in ("the", "this", "my", "our", "your") and digits.isdigit() and is_announced
@@ -125,4 +138,4 @@ def _is_drawn(value: str) -> bool:
 def is_licence_key(value: str) -> bool:
     """Groups that hold a digit and aren't a row of the same filler."""
     characters = "".join(_KEY_GROUP.findall(value))
-    return len(characters) >= 8 and len(set(characters)) > 4 and not characters.isalpha()
+    return len(characters) >= 5 and len(set(characters)) > 4 and not characters.isalpha()

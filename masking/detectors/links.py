@@ -22,11 +22,11 @@ _GRANTS_ACCESS = word_set("""
     resetpassword resetpwd satisfaction unlock unsub unsubscribe validate verification verify
 """)
 _IS_PERSONAL = word_set("""
-    account accept approve auth booking bookings cancel cart checkin checkout checkouts claim click
-    csat download downloads esign feedback invoice invoices join label labels leave login manage meet meeting
-    opt order orders password pay payment payments portal preferences prefs profile quote rate rating receipt
-    receipts refund reschedule reservation return returns rsvp secure session share shared sign
-    signin signing sso statement status subscription subscriptions survey ticket tickets token track tracking
+    accept account approve auth booking bookings cancel cart checkin checkout checkouts claim click csat
+    download downloads esign feedback invoice invoices join label labels leave login manage meet meeting opt
+    order orders password pay payment payments portal preferences prefs profile quote rate rating receipt
+    receipts refund reschedule reservation return returns rsvp secure session share shared sign signin signing
+    sso statement status subscription subscriptions survey ticket tickets token trace track tracking upload
     view webview
 """)
 # With one of these, a link under /api/ is still one that a person opens.
@@ -45,7 +45,7 @@ _IS_PUBLIC = word_set("""
 _SIGNATURE_NAME = re.compile(r"(?:.*[_-])?sig|.*(?:signature|hmac)|(?:.*[_-]|par[ae]?m)?sign|auth_?key")
 _SECRET_NAME = re.compile(
     r".*(?:token|secret|key|auth)|code|otp|passcode|pin|ticket|nonce|jwt|tk|tok|oobcode|magic|invite"
-    r"|[ehkt]|hash|guid"
+    r"|[ehkt]|hash|guid|(?:validate|verify|auth|access|share)_?code"
     r"|session|sid|session_?id|mc_eid|_hsenc|mkt_tok|_kx|subscriber(?:_?id)?|recipient(?:_?id)?"
 )
 # Campaign marks, the IDs of goods and parcels, and keys that are made to be public.
@@ -73,8 +73,11 @@ _RUN = re.compile(r"[A-Za-z\d]{10,120}")
 _LONG_AND_HEXADECIMAL = re.compile(r"[\da-f]{24,}")
 _SHORT_TOKEN = re.compile(r"(?=.*[a-z])(?=.+[A-Z]|.*[A-Za-z]\d+[a-z]+\d)(?:\w\.)?[A-Za-z\d]{5,9}")
 _TOKEN_OF_BOTH_CASES = re.compile(r"(?=.*[a-z])(?=.+[A-Z])[A-Za-z\d]{10,}")
-_WORD_IN_TOKEN = re.compile(r"[b-df-hj-np-tv-z][aeiou][a-z]{2}|^(?:mac|i|e|tv|watch)[A-Z]{1,2}[a-z]*\d*$")
-_OFTEN_MIXED = re.compile(r"\d*(?:[A-Z]+\d+){4}")
+_WORD_IN_TOKEN = re.compile(
+    r"[b-df-hj-np-tv-z][aeiou][a-z]{2}|[A-Z][a-z]{4}|^(?:mac|i|e|tv|watch)[A-Z]{1,2}[a-z]*\d*$"
+)
+_MIXED_CAPITALS = re.compile(r"(?=(?:\d*[A-Z]){5})(?:[A-Z]*\d+[A-Z]+)+\d{0,3}$")
+_WRAPPED_BY_PROOFPOINT = re.compile(r"https://urldefense\.com/v3/__(.+)__;")
 _JWT = re.compile(r"eyJ[\w-]{12,}\.")
 _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
 _PARAMETER = re.compile(r"(?<![^?&#;=/])([^?&#;=/]{1,32})=([^?&#;]*)")
@@ -137,7 +140,7 @@ def _is_random(piece: str) -> bool:
         return len(set(piece)) > 4
     if len(piece) >= 20 and piece.isalnum() and not piece.isalpha() and changes_case_often(piece):
         return True  # Now and then, chance spells words.
-    is_no_order_number = len(piece) >= 24 or piece != piece.upper() or _OFTEN_MIXED.match(piece)
+    is_no_order_number = len(piece) >= 24 or piece != piece.upper() or _MIXED_CAPITALS.match(piece)
     return bool(is_no_order_number) and not (reads_as_name(piece) or is_placeholder(piece))
 
 
@@ -200,6 +203,8 @@ def is_private_link(url: str) -> bool:
     """Reset, sign-in, unsubscribe, order status, payment, signed file and click-tracking links."""
     if len(url) > _LONGEST_READ:
         return True
+    if wrapped := _WRAPPED_BY_PROOFPOINT.match(url):
+        url = wrapped[1]
     if not _MORE_THAN_WORDS.search(url):
         return False
     link = _Link(url)
@@ -227,9 +232,9 @@ def _has_private_address(link: _Link, url: str) -> bool:
     if _PICTURE_OR_ASSET.search(link.place):
         return False
     if is_public or "utm_" in url:
-        return any(
-            len(part) >= 32 and changes_case_often(part) and _is_opaque(part, 32) for part in link.segments
-        )
+        may_be_hexadecimal = not is_public  # A public page may be named by its hash.
+        long_parts = (part for part in link.segments if len(part) >= 32 and _is_opaque(part, 32))
+        return any(may_be_hexadecimal or changes_case_often(part) for part in long_parts)
     return any(map(_is_unguessable, values)) or _is_short_link(link)
 
 

@@ -31,7 +31,7 @@ _CODE_BEFORE = r"(?<=[0-9A-Z])|(?<=\d[a-z])|(?<=\d[a-f]{2})|(?<=\d[a-f]{3})|(?<=
 _CODE_AFTER = r"[0-9]|[A-Z]{1,3}[0-9]|[a-f]{1,6}[0-9]|\.[0-9]{2}(?![0-9.])"
 # A log's prefix has milliseconds and then process IDs, or a date and a time of six digits each.
 _IN_LOG_PREFIX = r"(?<=:\d\d:\d\d[.,])\d{3} |(?<=\b\d{6} )\d{6} \d"
-_IN_LONGER_ID = r"(?<=\d{5}-)\d{7}-|(?<=_-)"
+_IN_LONGER_ID = r"(?<=\d{5}-)\d{7}-|(?<=_-)|(?<=-[0-9a-f]{4}-[a-f])"
 _IN_HEX_LITERAL = "|".join(rf"(?<=0x[0-9A-F]{{{length}}})" for length in range(1, 7))
 _NUMBER_START = (
     rf"(?=\d)(?:{_CODE_BEFORE}|{_IN_LOG_PREFIX}|{_IN_LONGER_ID})"

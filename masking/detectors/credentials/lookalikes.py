@@ -81,7 +81,7 @@ _OTHER_VALUE = re.compile(
     # A length, a count or an amount.
     | [<>=~]*\d{1,3}(?:[-~/]\d{1,3})?\+?-?
       (?:%|st|nd|rd|th|am|pm|x|(?:char|character|digit|letter|bit|byte|day|hour|hr|min|minute|sec|time)s?)?$
-    | \d+(?:[年元块次]|\ times) | [$£€¥]\d{1,4}(?:[.,]\d+)?$
+    | (?:2\.4|5)G(?:Hz)?$ | \d+(?:[年元块次]|\ times) | [$£€¥]\d{1,4}(?:[.,]\d+)?$
     # An error code, a device or a short word.
     | \#\d+$ | (?:err|error|http|ora)[_-]?\d+$ | 0x[\da-f]{8}$ | 0b[01_]{8,}$
     | (?:iphone|ipad(?:os)?|ios|android|macos|win|windows|pixel|mate|nova|redmi|reno|galaxy|wifi)

@@ -54,6 +54,7 @@ def test_a_shared_code_is_masked_and_restored(marked):
     "template",
     [
         "The Netflix password is Maple3B77",
+        "The API key is 7F3K-9L2M-8Q1W-ZX41",
         "UPI pin 781291 not working",
         "Gate code is 4821. My password is %{password}",
         "The door code is 4821 and my card PIN is 7731",
@@ -109,9 +110,13 @@ def test_what_only_looks_like_a_secret_stays(template):
     assert shown(expand(template)) == expand(template)
 
 
+def every_part(name):
+    return [text for part in ("first", "second", "third", "fourth") for text in load(f"{name}_{part}")]
+
+
 def test_ordinary_mail_is_not_refused_and_credentials_are():
-    for text, _ in load("mail_first") + load("mail_second") + load("mail_third"):
+    for text, _ in every_part("mail"):
         shown(text)
-    for text, _ in load("credentials_first") + load("credentials_second") + load("credentials_third"):
+    for text, _ in every_part("credentials"):
         with pytest.raises(Blocked):
             shown(text)
