@@ -105,7 +105,7 @@ def _rows(lesson: Lesson, profiles: NDArray[np.uint16], generator: np.random.Gen
         rows[feature, anonymous] = HIDDEN_ROW
     if len(telling) > 1:
         # Word pairs are the easiest feature to learn by heart.
-        rows[telling[-1], generator.random(rows.shape[1]) < 0.3] = HIDDEN_ROW
+        rows[telling[-1], generator.random(rows.shape[1]) < 0.5] = HIDDEN_ROW
     return torch.from_numpy(rows)
 
 
@@ -113,7 +113,7 @@ def fit(trainee: Trainee, lessons: Iterator[Lesson], profiles: NDArray[np.uint16
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     generator, table = np.random.default_rng(0), trainee.embeddings
-    optimiser = torch.optim.AdamW(trainee.parameters(), trainee.learning_rate, weight_decay=0.03, fused=True)
+    optimiser = torch.optim.AdamW(trainee.parameters(), trainee.learning_rate, weight_decay=0.08, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser,
         trainee.learning_rate,
