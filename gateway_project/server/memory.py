@@ -4,15 +4,13 @@ import ctypes
 import platform
 
 _libc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
-_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # From malloc.h.
-_OWN_MAPPING_BYTES = 512 * 1024
+_M_ARENA_MAX = -8  # From malloc.h.
 
 
 def limit_fragmentation() -> None:
     """Call it before any thread starts."""
     if _libc:
         _libc.mallopt(_M_ARENA_MAX, 2)
-        _libc.mallopt(_M_MMAP_THRESHOLD, _OWN_MAPPING_BYTES)
 
 
 def give_back() -> None:

@@ -58,7 +58,13 @@ def test_a_fresh_install_is_not_ready_and_its_evidence_downloads(start_gateway, 
     page.get_by_role("button", name="运行检查").click(timeout=180_000)
     expect(page.locator(".verdict")).to_contain_text("尚不能上线", timeout=180_000)
     failed = [article.get_attribute("id") for article in page.locator("article.fail").all()]
-    assert failed == ["settings-fit", "no-reveal-token", "entry-points-classified", "entry-points-reviewed"]
+    assert failed == [
+        "settings-fit",
+        "no-reveal-token",
+        "entry-points-classified",
+        "entry-points-reviewed",
+        "strong-sign-in",
+    ]
     with page.expect_download() as download:
         page.get_by_role("link", name="下载证据").click()
     assert "尚不能上线" in download.value.path().read_text()
