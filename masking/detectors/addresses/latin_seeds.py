@@ -85,7 +85,17 @@ REACH = list(_SEEDS.values())
 ZERO = ord("0")
 # An outline can't tell "Damrak 70, 1012 Amsterdam" from the "555-0174,anna" of a table. The sign can.
 OPENS_WITH_TWO_NUMBERS = [seed.startswith(b"0 00") for seed in _SEEDS]
+# Where a seed's postcode follows a gap, how far into the seed the gap starts.
+GAP_BEFORE_POSTCODE = [gap.start(1) if (gap := re.match(rb"0?( +)00", seed)) else None for seed in _SEEDS]
 INSIDE_A_NUMBER = "-.:/"
+# Nor can it tell a house number from the time and the process IDs that open each line of a log.
+_TIME = r"[0-9]:[0-9]{2}(?:[.,][0-9]+)?"
+NO_HOUSE_NUMBER = re.compile(rf"(?:[0-9]{{5}}|{_TIME}(?: +[0-9]+){{0,2}})\Z")
+_TIME_REACH = 24
+
+
+def _follows_no_house_number(text: str, gap: int) -> bool:
+    return text[gap] != "," and NO_HOUSE_NUMBER.search(text, max(gap - _TIME_REACH, 0), gap) is not None
 
 
 def stretches(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -94,6 +104,9 @@ def stretches(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     covered = 0
     for seed, first, last in SEEDS.find_matches_as_indexes(view, overlapping=True):
         if first < covered or (OPENS_WITH_TWO_NUMBERS[seed] and text[start + first] in INSIDE_A_NUMBER):
+            continue
+        gap = GAP_BEFORE_POSTCODE[seed]
+        if gap is not None and _follows_no_house_number(text, start + first + gap - 1):
             continue
         before, after = REACH[seed]
         digit = view.rfind(ZERO, first - before if first - before > covered else covered, last + after)

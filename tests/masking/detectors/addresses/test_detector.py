@@ -119,3 +119,8 @@ def test_an_exception_spares_the_shops_own_address():
 def test_the_rows_of_a_table_of_phone_numbers_are_not_even_tagged():
     rows = "A-20260319-868,Emma Baker,(617) 555-0174,zhao700@example.com,3202.47\n" * 20
     assert list(stretches(rows, 0, len(rows))) == []
+
+
+def test_the_numbers_that_open_a_log_line_are_not_worth_tagging():
+    log = "03-17 16:14:02.181  2227  2227 D Status: done\n081109 203615 5733 INFO dfs: done\n"
+    assert list(stretches(log, 0, len(log))) == []
