@@ -26,11 +26,6 @@ class MonthlyUsage(NamedTuple):
     last_reveal: date | None
 
 
-class LastUse(NamedTuple):
-    request: date
-    reveal: date | None
-
-
 @dataclass(frozen=True)
 class UsageReport:
     """The days from `first` to `last`, both included, as far as they have been counted."""
@@ -74,9 +69,3 @@ def reports() -> dict[str, UsageReport]:
         for key, period in periods.offered().items()
         if period.is_whole_days
     }
-
-
-def last_use_of_keys() -> dict[int, LastUse]:
-    """By the primary key of each API key that has a request in the audit."""
-    rows = Usage.objects.exclude(key_id=Usage.NO_KEY).values_list("key_id")
-    return {key_id: LastUse(*days) for key_id, *days in rows.annotate(Max("day"), reveal=_LAST_REVEAL)}

@@ -101,7 +101,6 @@ def screens():
         slowest = max(slowest, statistics.median(times))
     started = time.perf_counter()
     usage.reports()["90d"].by_month()
-    usage.last_use_of_keys()
     print(f"{(time.perf_counter() - started) * 1000:7.0f} ms  usage for the reveal register")
     return slowest < SCREEN_MS
 

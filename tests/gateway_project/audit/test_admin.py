@@ -255,7 +255,6 @@ def test_usage_is_by_key_and_month_and_links_to_its_rows(reviewer, settings):
         assert len(listed(reviewer, report.url(reveals=False, key=row.key_id))) == row.requests
     assert report.daily_reveals()["crm", "default"][0] == 2
     assert {row.month for row in usage.reports()["90d"].by_month()} == {first, day_before.replace(day=1)}
-    assert usage.last_use_of_keys() == {1: (first, day_before), 2: (first, first), 3: (first, None)}
 
 
 def test_an_incident_has_exactly_its_requests_and_each_finds_it(reviewer):
