@@ -20,7 +20,7 @@ from rules.models import RuleVersion
 # Looser than a rule for tickets could be: part of one of our own keys counts too. A key's label is shorter.
 _OWN_KEY = RuleSpec(id="own-key", data_class=CREDENTIAL, pattern="piigw_[0-9a-f]{12,}", boundary="none")
 # A character class, an escape such as \d, a group or a count: `password=\S{8,}` holds no password.
-_PATTERN_SYNTAX = re.compile(r"\[.+\]|\\[dDwWsSpPb]|\(\?|\{\d+,?\d*\}|\.[*+]")
+_PATTERN_SYNTAX = re.compile(r"\[.+\]|\[\^|\\[dDwWsSpPb]|\(\?|\{\d+,?\d*\}|\.[*+]")
 _TEXTS_PER_SCAN = 200
 
 

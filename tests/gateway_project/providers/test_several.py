@@ -117,7 +117,7 @@ def test_a_refused_connection_fails_over(site):
         (sends({}, 400), "upstream_error"),
         (sends({}, 401), "upstream_key_rejected"),
         (sends({"error": {"code": "data_inspection_failed"}}, 500), "upstream_content_filter"),
-        (answering(lambda _: "GW_PHONE_1"), "placeholder_damaged"),
+        (answering(lambda _: "Phone_48291"), "placeholder_damaged"),
     ],
 )
 def test_an_answer_that_is_no_outage_does_not(site, respond, code):
