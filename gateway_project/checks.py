@@ -1,14 +1,14 @@
 """Whether the settings are fit to serve with. `serve` and `check --deploy` both run these."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.conf import settings
 from django.core import checks
 from django.core.management import CommandError
 
-from gateway_project.outbound import is_loopback, tls_context, url_scheme
+from gateway_project.outbound import is_loopback, is_usable_bundle, url_scheme
 from gateway_project.providers.configuration import ProviderSettings, served_models
 
 TAG = "gateway"
@@ -27,7 +27,11 @@ def check_environment(**_: Any) -> list[checks.CheckMessage]:
 
 @checks.register(TAG, deploy=True)
 def check_serving(**_: Any) -> list[checks.CheckMessage]:
-    return [checks.Error(text, hint=hint, id=f"gateway.E{number:03}") for number, text, hint in _problems()]
+    return as_errors("gateway", _problems())
+
+
+def as_errors(prefix: str, problems: Iterable[Problem]) -> list[checks.CheckMessage]:
+    return [checks.Error(text, hint=hint, id=f"{prefix}.E{number:03}") for number, text, hint in problems]
 
 
 def _problems() -> Iterator[Problem]:
@@ -85,10 +89,7 @@ def _request_problems(provider: ProviderSettings) -> Iterator[Problem]:
 
 
 def _bundle_problems(variable: str, ca_bundle: str) -> Iterator[Problem]:
-    try:
-        if ca_bundle:
-            tls_context(ca_bundle)
-    except OSError:
+    if not is_usable_bundle(ca_bundle):
         yield 9, f"{variable} can't be read as certificates.", "Give the path of a PEM file."
 
 

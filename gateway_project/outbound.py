@@ -131,6 +131,16 @@ def tls_context(ca_bundle: str) -> ssl.SSLContext:
     return httpx.create_ssl_context(trust_env=False)
 
 
+def is_usable_bundle(ca_bundle: str) -> bool:
+    """Whether `tls_context` will take it. None at all is fine."""
+    try:
+        if ca_bundle:
+            tls_context(ca_bundle)
+    except OSError:
+        return False
+    return True
+
+
 async def fetch(url: str, limit: int, seconds: float, ca_bundle: str = "") -> bytes:
     """The body of a 200 reply to a GET."""
     # In a thread, since loading the trusted certificates takes tens of milliseconds.

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.core import checks
 
-from gateway_project.checks import TAG
+from gateway_project.checks import TAG, Problem, as_errors
 from gateway_project.outbound import is_safe_url
 
 TOKENS = ("GATEWAY_MASKED_CALLER_TOKEN", "GATEWAY_REVEAL_CALLER_TOKEN")
@@ -16,10 +16,10 @@ PROVIDER = ("JWT_JWKS_URL", "JWT_ISSUER", "JWT_AUDIENCE")
 
 @checks.register(TAG, deploy=True)
 def check_access(**_: Any) -> list[checks.CheckMessage]:
-    return [checks.Error(text, hint=hint, id=f"access.E{number:03}") for number, text, hint in _problems()]
+    return as_errors("access", _problems())
 
 
-def _problems() -> Iterator[tuple[int, str, str]]:
+def _problems() -> Iterator[Problem]:
     masked, reveal = (getattr(settings, name) for name in TOKENS)
     if masked and masked == reveal:
         yield 1, f"{' and '.join(TOKENS)} are the same.", "Give each its own value."

@@ -6,9 +6,9 @@ from typing import Any
 from django.conf import settings
 from django.core import checks
 
-from gateway_project.checks import TAG
+from gateway_project.checks import TAG, Problem, as_errors
 from gateway_project.notify import webhook
-from gateway_project.outbound import is_loopback, tls_context, url_scheme
+from gateway_project.outbound import is_safe_url, is_usable_bundle, url_scheme
 
 LEAST_SECRET_BYTES = 24
 MAKE_A_SECRET = "Use the one that the receiver gave you, or make one: echo whsec_$(openssl rand -base64 32)"
@@ -16,8 +16,7 @@ MAKE_A_SECRET = "Use the one that the receiver gave you, or make one: echo whsec
 
 @checks.register(TAG, deploy=True)
 def check_notifications(**_: Any) -> list[checks.CheckMessage]:
-    errors = [checks.Error(text, hint=hint, id=f"notify.E{number:03}") for number, text, hint in _problems()]
-    return [*errors, *_warnings()]
+    return [*as_errors("notify", _problems()), *_warnings()]
 
 
 def _warnings() -> Iterator[checks.Warning]:
@@ -29,17 +28,16 @@ def _warnings() -> Iterator[checks.Warning]:
         )
 
 
-def _problems() -> Iterator[tuple[int, str, str]]:
+def _problems() -> Iterator[Problem]:
     url = settings.GATEWAY_WEBHOOK_URL
     if url:
-        scheme = url_scheme(url)
-        if scheme is None or (scheme == "http" and not is_loopback(url)):
+        if not is_safe_url(url):
             text = "GATEWAY_WEBHOOK_URL must be an https URL, with no user or password."
             yield 1, text, "Only loopback may use http."
         if _secret_bytes() < LEAST_SECRET_BYTES:
             text = f"GATEWAY_WEBHOOK_SECRET must be whsec_ and at least {LEAST_SECRET_BYTES} bytes in base64."
             yield 2, text, MAKE_A_SECRET
-    if not _can_read(settings.GATEWAY_WEBHOOK_CA_BUNDLE):
+    if not is_usable_bundle(settings.GATEWAY_WEBHOOK_CA_BUNDLE):
         yield 3, "GATEWAY_WEBHOOK_CA_BUNDLE can't be read.", "It must be a file of PEM certificates."
     if settings.EMAIL_USE_TLS and settings.EMAIL_USE_SSL:
         yield (
@@ -54,10 +52,3 @@ def _secret_bytes() -> int:
         return len(webhook.signing_key())
     except ValueError:
         return 0
-
-
-def _can_read(ca_bundle: str) -> bool:
-    try:
-        return not ca_bundle or bool(tls_context(ca_bundle))
-    except OSError:
-        return False

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.core import checks
 
-from gateway_project.checks import TAG
+from gateway_project.checks import TAG, Problem, as_errors
 from gateway_project.outbound import is_safe_url
 
 CLIENT = ("OIDC_ISSUER", "OIDC_CLIENT_ID", "OIDC_CLIENT_SECRET")
@@ -15,10 +15,10 @@ CLIENT = ("OIDC_ISSUER", "OIDC_CLIENT_ID", "OIDC_CLIENT_SECRET")
 
 @checks.register(TAG, deploy=True)
 def check_sign_in(**_: Any) -> list[checks.CheckMessage]:
-    return [checks.Error(text, hint=hint, id=f"signin.E{number:03}") for number, text, hint in _problems()]
+    return as_errors("signin", _problems())
 
 
-def _problems() -> Iterator[tuple[int, str, str]]:
+def _problems() -> Iterator[Problem]:
     missing = [name for name in CLIENT if not getattr(settings, name)]
     if len(missing) == len(CLIENT):
         if not settings.ADMIN_PASSWORD_SIGN_IN:
