@@ -15,7 +15,7 @@ from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
 from rules.common import changelog, roles
-from rules.common.admin import LoggedAdmin
+from rules.common.logged_admin import LoggedAdmin
 
 # Their permissions open no page.
 _HIDDEN_APPS = ["admin", "axes", "contenttypes", "otp_static", "otp_totp", "sessions"]

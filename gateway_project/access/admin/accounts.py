@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from gateway_project.access.models import ApiKey, CallerAccount
-from rules.common.admin import LoggedAdmin
+from rules.common.logged_admin import LoggedAdmin
 
 # Moving a caller would carry its keys' approval to another entry point, and renaming it would cut its audit.
 FIXED = ["name", "tenant", "entry_point"]

@@ -5,7 +5,7 @@ from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from rules.common.admin import LoggedAdmin
+from rules.common.logged_admin import LoggedAdmin
 from rules.inventory.models import DataClass, Proposal
 from rules.inventory.models.data_class import BUILTIN, REFUSED_BY_PROTOCOL
 from rules.models import RuleVersion
