@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from gateway_project.access import directory, jwks, limits, signed
+from gateway_project.access import directory, jwks, limits, redis_buckets, signed
 from gateway_project.access.models import CallerAccount
 from rules.common.roles import APPROVER, COMPLIANCE
 from rules.inventory.models import EntryPoint
@@ -20,7 +20,7 @@ def fresh_worker():
 @pytest.fixture
 def clock(monkeypatch):
     clock = Clock(time)
-    for module in (directory, jwks, limits, signed):
+    for module in (directory, jwks, limits, redis_buckets, signed):
         monkeypatch.setattr(module, "time", clock)
     return clock
 

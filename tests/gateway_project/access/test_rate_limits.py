@@ -79,15 +79,15 @@ def test_workers_share_a_bucket_that_expires(redis_server, burst):
     assert 0 < redis_server.client.ttl(name) <= 60
 
 
-def test_while_redis_is_down_only_limited_callers_are_refused(redis_server, burst, monkeypatch, capfd):
-    monkeypatch.setattr(redis_buckets, "PAUSE_SECONDS", 0.3)
+def test_while_redis_is_down_only_limited_callers_are_refused(redis_server, burst, clock, monkeypatch, capfd):
+    monkeypatch.setattr(redis_buckets, "PAUSE_SECONDS", 600)
     assert burst(caller()) == ["admitted"]
     redis_server.stop()
     assert set(burst(caller(), 50)) == {("rate_limit_unavailable", "1")}
     assert burst(caller(limit=0)) == ["admitted"]
     assert capfd.readouterr().err.count("rate_limit_store_failed") == 1
     redis_server.start()
-    time.sleep(0.3)
+    clock.ahead = 600
     assert burst(caller(limit=50), 50) == ["admitted"] * 50
 
 

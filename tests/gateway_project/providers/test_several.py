@@ -20,7 +20,7 @@ CODE = re.compile(r"Phone_\d{6}")
 
 @pytest.fixture(scope="module")
 def deployment(start_shared_gateway):
-    """`new` comes first and serves MODEL, but nobody has allowed it. Nothing listens where `gone` is."""
+    """`new` comes first and serves MODEL, but it is not allowed. Nothing listens where `gone` is."""
     with StandIn() as new, StandIn() as cn, StandIn() as us:
         providers = {
             "NEW": (new.url, f"{MODEL},new-only"),
@@ -42,7 +42,8 @@ def deployment(start_shared_gateway):
         )
         tools = {"tools": ["Draft", "send_sms"], "output_tools": ["Draft"]}
         make_policy_live(gateway, {"providers": ["cn", "gone", "us"], **tools})
-        wait_until(lambda: gateway.sdk().models.list().data)
+        # Until the worker loads that policy, it serves every provider that was set at its first start.
+        wait_until(lambda: "new-only" not in [model.id for model in gateway.sdk().models.list()])
         yield SimpleNamespace(gateway=gateway, new=new, cn=cn, us=us)
         gateway.stop()
 
