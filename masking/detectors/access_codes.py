@@ -8,21 +8,23 @@ from masking.detectors.credentials.machine_made import LONGEST_KEY
 from masking.detectors.credentials.passwords import bare, is_whole_password
 from masking.detectors.credentials.statements import states_pin
 from masking.detectors.credentials.words import FUNCTION_WORDS, is_prose, word_set
+from masking.detectors.quick_pattern import QuickPattern
 
 _LONGEST_STATEMENT = 2000  # Characters, links included.
 _REACH = 300  # From the thing to its code, without links.
 
 # Cards that open something, and not a person's account.
 _OTHER_CARD = re.compile(r"(?:gift|key|door|access)[ _-]?card|(?:the|this) card|[礼禮]品卡|门禁卡|門禁卡")
-_SOMEONES_OWN = re.compile(
-    r"\b(?:account|log[ -]?[io]n|sign[ -]?in|e-?mail|bank(?:ing)?|card|debit|credit|atm|sim|payment|portal"
-    r"|user(?: ?name)?|website|online|app|database|db|server|ssh|vpn"
-    r"|root|laptop|phone|home|own|personal|temporary)\b"
-    r"|\b(?:my|his|her|their|your) (?:new |old |current |wi-?fi )?(?:pass|pw|pin)|\bmy \w+ pass"
-    r"|[账帐賬帳][号户號戶]|登[录陆錄入]|支付|交易|取款|[银銀]行|信用卡"
-    r"|[邮郵]箱|数据库|服务器|[锁鎖]屏|用[户戶]名|我的密|我家|家里"
-    r"|[改换換][成为為了]|\b(?:changed|reset|forgot)",
-    re.ASCII,
+_SOMEONES_OWN = QuickPattern(
+    r"""
+      \b(?: account | log[ -]?[io]n | sign[ -]?in | e-?mail | bank(?:ing)? | card | debit | credit | atm | sim
+          | payment | portal | user(?:\ ?name)? | website | online | app | database | db | server | ssh | vpn
+          | root | laptop | phone | home | own | personal | temporary )\b
+    | \b(?:my|his|her|their|your)\ (?:(?:new|old|current|wi-?fi)\ )?(?:pass|pw|pin) | \bmy\ \w+\ pass
+    | [账帐賬帳][号户號戶] | 登[录陆錄入] | 支付 | 交易 | 取款 | [银銀]行 | 信用卡
+    | [邮郵]箱 | 数据库 | 服务器 | [锁鎖]屏 | 用[户戶]名 | 我的密 | 我家 | 家里
+    | [改换換][成为為了] | \b(?:changed|reset|forgot)
+    """
 )
 _LINK = re.compile(r"https?://[!-~]+")
 _SIGN_IN_PAGE = re.compile(r"log-?[io]n|sign-?in|admin|console|:\d\d")
@@ -87,7 +89,7 @@ def states_shared_code(statement: str) -> bool:
     # Only the code's own line and the one before it say whose it is.
     head = head.replace("card n", "n") if "gift" in head else head
     clauses = _CLAUSE_BREAK.split(_OTHER_CARD.sub("", head).rstrip())
-    return not _SOMEONES_OWN.search(" ".join(clauses[-2:])) and is_access_code(value)
+    return not _SOMEONES_OWN.occurs_in(" ".join(clauses[-2:])) and is_access_code(value)
 
 
 def _link_in_a_word(link: re.Match[str]) -> str:
@@ -117,7 +119,7 @@ def _opens_something(parts: re.Match[str], statement: str, is_mixed: bool) -> bo
     if word in ("pin", "password", "passcode"):
         # A capital marks the name of a service, where the password is somebody's own.
         is_thing = word == "pin" or (earlier == ["the"] and parts["thing"][1:].islower())
-        is_own = _SOMEONES_OWN.search(statement.lower()) or not _OWN_THINGS.isdisjoint([*earlier, thing])
+        is_own = _SOMEONES_OWN.occurs_in(statement.lower()) or not _OWN_THINGS.isdisjoint([*earlier, thing])
         return is_thing and states_pin(statement) and not (is_own or is_prose(thing))
     if word == "code" and thing in FUNCTION_WORDS:  # `The code is 4821`, but not `exited with code 1603`.
         if is_mixed and len(parts["gap"]) > 2:

@@ -5,12 +5,13 @@ short one will do, while the hash in a commit's address or a picture's file name
 """
 
 import re
-from functools import cached_property
+from itertools import chain
 
 from masking.detectors.credentials.lookalikes import is_placeholder
 from masking.detectors.credentials.passwords import is_whole_password
-from masking.detectors.credentials.shapes import changes_case_often, reads_as_name, split_words
+from masking.detectors.credentials.shapes import changes_case_often, reads_as_name
 from masking.detectors.credentials.words import word_set
+from masking.detectors.quick_pattern import QuickPattern
 
 _LONGEST_READ = 4000  # Characters. A longer link is private for its length alone.
 _LONGEST_VALUE = 120  # So many characters of a value show whether it is opaque.
@@ -43,8 +44,9 @@ _IS_PUBLIC = word_set("""
 """)
 
 _SIGNATURE_NAME = re.compile(r"(?:.*[_-])?sig|.*(?:signature|hmac)|(?:.*[_-]|par[ae]?m)?sign|auth_?key")
+_SECRET_ENDINGS = ("token", "secret", "key", "auth")
 _SECRET_NAME = re.compile(
-    r".*(?:token|secret|key|auth)|code|otp|passcode|pin|ticket|nonce|jwt|tk|tok|oobcode|magic|invite"
+    r"code|otp|passcode|pin|ticket|nonce|jwt|tk|tok|oobcode|magic|invite"
     r"|[ehkt]|hash|guid|(?:validate|verify|auth|access|share)_?code"
     r"|session|sid|session_?id|mc_eid|_hsenc|mkt_tok|_kx|subscriber(?:_?id)?|recipient(?:_?id)?"
 )
@@ -56,17 +58,16 @@ _HARMLESS_NAME = re.compile(
     r"|(?:page|next|sort|site|public|search)_?(?:token|key)"
 )
 # Sites of public pages, and the link shorteners that campaigns and manuals use.
-_PUBLIC_SITE = re.compile(
+_PUBLIC_SITE = QuickPattern(
     r"(?:[\w-]+\.)*(?:mp\.weixin\.qq|youtube|youtu|spotify|bilibili|github|githubusercontent|gitlab"
     r"|instagram|imgur|wikipedia|medium|pastebin|bit|tinyurl|aka|goo|amzn|t|ow|buff|lnkd|b23"
     r"|forms|shields|discord|a|3|jd|lin)\.[a-z]+/"
 )
-_API = re.compile(
+_API = QuickPattern(
     r"^(?:[\w.-]*[.-])?(?:rest|open|qy|o)?api\d?[.-]|googleapis\.|/(?:api|rest|cgi-bin|graphql|webhooks?)\b"
     r"|^[^/]+/v\d/"
 )
-_API_KEY_NAME = re.compile(r".*(?:token|key|secret|auth)")
-_PICTURE_OR_ASSET = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|ico|css|js|woff2?|whl|gz|tgz|zip)$")
+_PICTURES_AND_ASSETS = word_set("css gif gz ico jpeg jpg js png svg tgz webp whl woff woff2 zip")
 _FILE_NAME = re.compile(r"\.[a-z][a-z\d]{1,4}$")
 _ANCHOR = re.compile(r"(?<=[a-z])#[\w.-]*$")  # A place on a page.
 _RUN = re.compile(r"[A-Za-z\d]{10,120}")
@@ -80,53 +81,64 @@ _MIXED_CAPITALS = re.compile(r"(?=(?:\d*[A-Z]){5})(?:[A-Z]*\d+[A-Z]+)+\d{0,3}$")
 _WRAPPED_BY_PROOFPOINT = re.compile(r"https://urldefense\.com/v3/__(.+)__;")
 _JWT = re.compile(r"eyJ[\w-]{12,}\.")
 _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
-_PARAMETER = re.compile(r"(?<![^?&#;=/])([^?&#;=/]{1,32})=([^?&#;]*)")
-_SEGMENT_BREAK = re.compile(r"[/?#]")
+_LONGEST_NAME = 32
+# A longer phrase is the title of a page, such as how-to-reset-your-password.
+_UP_TO_THREE_WORDS = re.compile(r"[\W_]*+(?:([A-Z]?[a-z]++|[A-Z]+(?![a-z])|\d++)[\W_]*+)?+" * 3)
+# Words that can be spoken, and short numbers.
+_PLAIN_WORDS = re.compile(
+    r"(?:(?:[A-Z]?(?:[a-z]{1,4}|(?![a-z]{16})(?:[b-df-hj-np-tv-xz]{0,4}+[aeiouy]++)++[a-z]{0,4})|\d{1,4})"
+    r"(?:[_.+-]|$))++"
+)
 _MORE_THAN_WORDS = re.compile(r"[\dA-Z@]|[a-z]{16}")
 _PIECE_BREAK = re.compile(r"[^\w+=-]+|_{3,}")  # The view shows escaped Chinese as underscores.
 _HOLDER = re.compile(r"\d{5}|.@.")
 
 
 class _Link:
-    """The parts of a URL. Most links are judged before all of them are needed."""
+    """The parts of a URL."""
+
+    __slots__ = ("host", "parameters", "place", "segments")
 
     def __init__(self, url: str) -> None:
-        self._address = url.partition("://")[2] if "://" in url[:24] else url
-        self.place = self._address.partition("?")[0].partition("#")[0].lower()  # The host and the path.
-        self.parameters = [
-            (name.lower(), value)
-            for name, value in _PARAMETER.findall(self._address)
-            if not _HARMLESS_NAME.fullmatch(name.lower())
-        ]
+        address = url.partition("://")[2] if "://" in url[:24] else url
+        self.place = address.partition("?")[0].partition("#")[0].lower()  # The host and the path.
+        if "#" in address:
+            address = _ANCHOR.sub("", address).replace("#", "?")
+        self.parameters: list[tuple[str, str]] = []
+        segments: list[str] = []
+        for field in address.replace("&", "?").replace(";", "?").split("?"):
+            before, equals, value = field.partition("=")
+            path, _, name = before.rpartition("/")
+            if not (equals and 0 < len(name) <= _LONGEST_NAME):
+                segments += field.split("/")
+                continue
+            segments += path.split("/") if path else ("",)
+            if not _HARMLESS_NAME.fullmatch(name := name.lower()):
+                self.parameters.append((name, value))
+        self.host, *self.segments = segments
 
-    @cached_property
-    def _host_and_segments(self) -> list[str]:
-        return _SEGMENT_BREAK.split(_PARAMETER.sub("", _ANCHOR.sub("", self._address)))
+    def unusual_values(self) -> list[str]:
+        """The segments and parameters that might hold a secret."""
+        values = self.segments + [value for _, value in self.parameters]
+        return [value for value in values if len(value) >= 5 and not _PLAIN_WORDS.fullmatch(value)]
 
-    @property
-    def segments(self) -> list[str]:
-        return self._host_and_segments[1:]
-
-    @cached_property
-    def values(self) -> list[str]:
-        """The segments and parameters that are long enough to hold a secret."""
-        values = [*self.segments, *(value for _, value in self.parameters)]
-        return [value for value in values if len(value) >= 5]
-
-    @cached_property
-    def words(self) -> frozenset[str]:
+    def words(self) -> set[str]:
         """Those that may name the link's purpose."""
-        host, *segments = self._host_and_segments
-        names = [*host.split(".")[:-2], *segments, *(part for pair in self.parameters for part in pair)]
-        # A longer name is the title of a page, such as how-to-reset-your-password.
-        phrases = (split_words(name) for name in names if len(name) <= 32)
-        return frozenset(word for phrase in phrases if len(phrase) <= 3 for word in phrase)
+        words: set[str] = set()
+        for name in chain(self.host.split(".")[:-2], self.segments, *self.parameters):
+            if name.isalpha() and name.islower():
+                words.add(name)
+            elif 0 < len(name) <= _LONGEST_NAME and (phrase := _UP_TO_THREE_WORDS.fullmatch(name)):
+                words.update(map(str.lower, phrase.groups("")))
+        return words
 
 
 def _is_opaque(value: str, shortest: int) -> bool:
     """Whether a machine drew the value. An order or tracking number, in capitals and digits, is not."""
     if len(value) < shortest:
         return False
+    if value.isalnum():
+        return _is_random(value[:_LONGEST_VALUE])
     if _UUID.search(value, 0, _LONGEST_VALUE):
         return True
     for piece in _PIECE_BREAK.split(value[:_LONGEST_VALUE]):
@@ -148,7 +160,7 @@ def _is_unguessable(value: str) -> bool:
     """Where nothing says what a link is for, a public page has no need of such an address."""
     if len(value) < 10:
         return False
-    if _UUID.search(value, 0, _LONGEST_VALUE):
+    if "-" in value and _UUID.search(value, 0, _LONGEST_VALUE):
         return True
     if _FILE_NAME.search(value):
         return any(_is_opaque(run, 24) for run in _RUN.findall(value))
@@ -165,9 +177,10 @@ def _holds_secret_parameter(link: _Link) -> bool:
         head = value[:_LONGEST_VALUE]
         if name in ("email", "e") and "@" in head:
             return True
-        if _SIGNATURE_NAME.fullmatch(name) and len(head) >= 8 and not is_placeholder(head):
+        is_secret = name.endswith(_SECRET_ENDINGS) or _SECRET_NAME.fullmatch(name)
+        if is_secret and (_is_plain_token(name, head) or _is_opaque(head, 8)):
             return True
-        if _SECRET_NAME.fullmatch(name) and (_is_plain_token(name, head) or _is_opaque(head, 8)):
+        if len(head) >= 8 and _SIGNATURE_NAME.fullmatch(name) and not is_placeholder(head):
             return True
     return False
 
@@ -184,8 +197,9 @@ def _is_plain_token(name: str, value: str) -> bool:
 def _holds_a_credential(link: _Link) -> bool:
     """What must be rotated is refused, so a mask must not excuse it."""
     values = dict(link.parameters)
-    if any(is_whole_password(values[name]) for name in ("password", "passwd", "pwd") if values.get(name)):
-        return True
+    for name in values.keys() & {"password", "passwd", "pwd"}:
+        if values[name] and is_whole_password(values[name]):
+            return True
     if "sv" in values and "sig" in values:  # Azure signs one file for reading, or a whole store.
         return values.get("sr") not in ("b", "f") or values.get("sp") != "r"
     return _calls_an_api(link)
@@ -193,9 +207,9 @@ def _holds_a_credential(link: _Link) -> bool:
 
 def _calls_an_api(link: _Link) -> bool:
     return (
-        bool(_API.search(link.place))
-        and link.words.isdisjoint(_FOR_PEOPLE)
-        and any(_API_KEY_NAME.fullmatch(name) for name, _ in link.parameters)
+        _API.occurs_in(link.place)
+        and any(name.endswith(_SECRET_ENDINGS) for name, _ in link.parameters)
+        and link.words().isdisjoint(_FOR_PEOPLE)
     )
 
 
@@ -208,28 +222,32 @@ def is_private_link(url: str) -> bool:
     if not _MORE_THAN_WORDS.search(url):
         return False
     link = _Link(url)
-    if _holds_a_credential(link):
-        return False
-    if _holds_secret_parameter(link) or _JWT.search(url):
+    if link.parameters:
+        if _holds_a_credential(link):
+            return False
+        if _holds_secret_parameter(link):
+            return True
+    if _JWT.search(url):
         return True
-    return _has_private_address(link, url)
+    values = link.unusual_values()
+    return bool(values) and _has_private_address(link, values, url)
 
 
-def _has_private_address(link: _Link, url: str) -> bool:
-    values = link.values
-    if _PUBLIC_SITE.match(link.place):
-        return not link.words.isdisjoint(_GRANTS_ACCESS) and any(_is_opaque(value, 20) for value in values)
-    is_public = not link.words.isdisjoint(_IS_PUBLIC) or "/p/" in link.place
-    if not link.words.isdisjoint(_GRANTS_ACCESS):
+def _has_private_address(link: _Link, values: list[str], url: str) -> bool:
+    words = link.words()
+    if _PUBLIC_SITE.starts(link.place):
+        return not words.isdisjoint(_GRANTS_ACCESS) and any(_is_opaque(value, 20) for value in values)
+    is_public = not words.isdisjoint(_IS_PUBLIC) or "/p/" in link.place
+    if not words.isdisjoint(_GRANTS_ACCESS):
         if is_public:
             return any(_is_opaque(value, 20) for value in values)
         return any(_is_opaque(value, 6) or _HOLDER.search(value) for value in values)
-    if not link.words.isdisjoint(_IS_PERSONAL):
+    if not words.isdisjoint(_IS_PERSONAL):
         shortest = 24 if is_public else 11
         if any(_is_opaque(value, shortest) for value in values if not _FILE_NAME.search(value)):
             return True
         return any(map(_is_unguessable, values)) and not is_public
-    if _PICTURE_OR_ASSET.search(link.place):
+    if link.place.rpartition(".")[2] in _PICTURES_AND_ASSETS:
         return False
     if is_public or "utm_" in url:
         may_be_hexadecimal = not is_public  # A public page may be named by its hash.
@@ -251,6 +269,6 @@ def is_opaque_link(url: str) -> bool:
     link = _Link(url[:_LONGEST_READ])
     return (
         not _holds_a_credential(link)
-        and link.words.isdisjoint(_IS_PUBLIC)
-        and any(_is_opaque(value, 5) for value in link.values)
+        and link.words().isdisjoint(_IS_PUBLIC)
+        and any(_is_opaque(value, 5) for value in link.unusual_values())
     )

@@ -4,10 +4,10 @@ import re
 import string
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
-from typing import NamedTuple
 
+import msgspec
 from anyascii import anyascii
 
 from masking.matching.findings import Candidate, Reason
@@ -20,10 +20,11 @@ _SHORTEST_PART = 3
 _NAMESAKES = 64
 _TELLING = 6
 _LONGEST_HANDLE = 64
-_JOINERS = (b"", b"_", b".", b"-")
 _HANDLE_BYTES = (string.ascii_letters + string.digits + "_.-").encode()
-_IS_PART_OF_MORE = re.compile(rb"(?<=[\w@.-])").match
-_GOES_ON = re.compile(rb"[.-]?\w").match
+_SPACE = ord(" ")
+# Lowers what a handle may hold, and turns everything else into spaces.
+_TO_TOKENS = bytes(byte if byte in _HANDLE_BYTES else _SPACE for byte in range(256)).lower()
+_STANDS_ALONE = re.compile(rb"(?<![\w@.-])[A-Za-z]++(?![.-]?\w)").match
 _WORDS = re.compile(rb"[a-z]+").findall
 _LOOKS_LIKE_HANDLE = re.compile(rb"\d|[A-Za-z]_[A-Za-z]|[a-z][A-Z]").search
 _IS_WEB_ADDRESS = re.compile(rb"\.(?:com|net|org|io|me|co|cn)\b").search
@@ -44,7 +45,7 @@ _SURNAMES = {
 }
 
 
-class _Person(NamedTuple):
+class _Person(msgspec.Struct):
     words: tuple[bytes, ...]
     is_latin: bool  # One syllable of pinyin says too little.
     rule: RuleSpec
@@ -65,45 +66,57 @@ def handles_of(view: View, names: dict[bytes, RuleSpec]) -> list[Candidate]:
         for clue in _clues(person):
             if len(people[clue]) < _NAMESAKES:
                 people[clue].append(person)
-    data, found, reached = view.data, [], 0
-    for clue, start, end in find_once(people, data.lower()) if people else ():
-        # Most hits are the name itself.
-        if end <= reached or not (
-            _IS_PART_OF_MORE(data, start, start) or _GOES_ON(data, end) or clue not in people[clue][0].words
-        ):
+    if not people:
+        return []
+    data, tokens = view.data, view.data.translate(_TO_TOKENS)
+    found: list[Candidate] = []
+    reached = 0
+    for clue, start, end in find_once(people, tokens):
+        if end <= reached:
             continue
-        first, last = _token(data, start, end)
-        if owner := next((person for person in people[clue] if _spells(data, first, last, person)), None):
-            found.append(Candidate(first, last, owner.rule, Reason.REPEATED))
-            reached = last
+        namesakes = people[clue]
+        # Most hits are the name itself.
+        if (word := _STANDS_ALONE(data, start)) and word.end() == end and clue in namesakes[0].words:
+            continue
+        first, last = _token(tokens, start, end)
+        is_handle = data[first - 1 : first] == b"@" or _LOOKS_LIKE_HANDLE(data, first, last) is not None
+        for person in namesakes:
+            if _spells(data, first, tokens[first:last], is_handle, person):
+                found.append(Candidate(first, last, person.rule, Reason.REPEATED))
+                reached = last
+                break
     return found
 
 
-def _clues(person: _Person) -> Iterable[bytes]:
+def _clues(person: _Person) -> list[bytes]:
     """Every spelling of the name holds one of these."""
+    words = person.words
     if person.is_latin:
-        return [word for word in person.words if len(word) >= _SHORTEST_PART] or _full_spellings(person.words)
-    longest = max(reversed(person.words), key=len, default=b"")
-    return (longest,) if len(longest) > _SHORTEST_PART else _full_spellings(person.words)
+        return [word for word in words if len(word) >= _SHORTEST_PART] or _full_spellings(words)
+    longest = max(words[::-1], key=len) if words else b""
+    return [longest] if len(longest) > _SHORTEST_PART else _full_spellings(words)
 
 
-def _spells(data: bytes, first: int, last: int, person: _Person) -> bool:
-    token, words = data[first:last].lower(), person.words
-    is_handle = data[first - 1 : first] == b"@" or _LOOKS_LIKE_HANDLE(data, first, last) is not None
+def _spells(data: bytes, first: int, token: bytes, is_handle: bool, person: _Person) -> bool:
+    """`token` is in lower case, and starts at `first`."""
+    words, spellings = person.words, []
     # Every full spelling holds the last word.
-    if not (is_handle and person.is_latin) and (len(words) == 1 or words[1] not in token):
-        return False
+    if len(words) == 2 and words[1] in token and len(token) > len(words[1]):
+        spellings = [spelling for spelling in _full_spellings(words) if spelling in token]
+    for spelling in spellings:
+        # A short spelling may be a word by chance, as `make` is for 马克.
+        if len(spelling) >= _TELLING and (
+            is_handle or _IS_WEB_ADDRESS(token) or _is_on_edges(data, first, token, spelling)
+        ):
+            return True
+    if is_handle and person.is_latin:
+        spellings += [spelling for spelling in _partial_spellings(words) if spelling in token]
+    return is_handle and any(_is_on_edges(data, first, token, spelling) for spelling in spellings)
 
-    def on_edges(spelling: bytes) -> bool:
-        start = first + token.index(spelling)
-        return bool(_WORD_EDGE(data, start) and _WORD_EDGE(data, start + len(spelling)))
 
-    # A short spelling may be a word by chance, as `make` is for 马克.
-    full = [spelling for spelling in _full_spellings(words) if spelling in token]
-    if any(len(s) >= _TELLING and (is_handle or on_edges(s) or _IS_WEB_ADDRESS(token)) for s in full):
-        return True
-    partial = [spelling for spelling in _partial_spellings(words) if person.is_latin and spelling in token]
-    return is_handle and any(map(on_edges, full + partial))
+def _is_on_edges(data: bytes, first: int, token: bytes, spelling: bytes) -> bool:
+    start = first + token.index(spelling)
+    return bool(_WORD_EDGE(data, start) and _WORD_EDGE(data, start + len(spelling)))
 
 
 def _latin_words(name: bytes) -> tuple[bytes, ...]:
@@ -112,36 +125,34 @@ def _latin_words(name: bytes) -> tuple[bytes, ...]:
         text = name.decode()
         if _IS_CHINESE(text):
             surname, given = text[: len(text) // 2], text[len(text) // 2 :]
-            return (_SURNAMES.get(surname) or surname.translate(_PINYIN)).encode(), given.translate(
-                _PINYIN
-            ).encode()
+            surname = _SURNAMES.get(surname) or surname.translate(_PINYIN)
+            return surname.encode(), given.translate(_PINYIN).encode()
         name = anyascii(text).encode()
     words = _WORDS(name.lower().replace(b"'", b""))
     return (words[0], words[-1]) if len(words) > 1 else tuple(words)
 
 
-def _full_spellings(words: tuple[bytes, ...]) -> Iterator[bytes]:
-    if len(words) == 2 and min(map(len, words)) > 1:
-        first, last = words
-        for joiner in _JOINERS:
-            yield first + joiner + last
-            yield last + joiner + first
-        if len(last) >= _SHORTEST_PART:
-            yield first[:1] + last
-            for joiner in b".", b"_":
-                yield first[:1] + joiner + last
-                yield last + joiner + first[:1]
+def _full_spellings(words: tuple[bytes, ...]) -> list[bytes]:
+    if len(words) < 2 or len(words[0]) < 2 or len(words[1]) < 2:
+        return []
+    first, last = words
+    pairs = [(first, last), (last, first)]
+    spellings = [joiner.join(pair) for pair in pairs for joiner in (b"", b"_", b".", b"-")]
+    if len(last) >= _SHORTEST_PART:
+        initial = first[:1]
+        spellings += initial + last, initial + b"." + last, initial + b"_" + last
+        spellings += last + b"." + initial, last + b"_" + initial
+    return spellings
 
 
-def _partial_spellings(words: tuple[bytes, ...]) -> Iterator[bytes]:
-    for word, other in zip(words, reversed(words), strict=True):
-        if len(word) >= _SHORTEST_PART:
-            yield word
-            yield word + other[:1]
+def _partial_spellings(words: tuple[bytes, ...]) -> list[bytes]:
+    """One word, alone or with the other's initial."""
+    first, last = words[0], words[-1]
+    spellings = [first, first + last[:1]] if len(first) >= _SHORTEST_PART else []
+    return [*spellings, last, last + first[:1]] if len(last) >= _SHORTEST_PART else spellings
 
 
-def _token(data: bytes, start: int, end: int) -> tuple[int, int]:
-    before, after = data[max(start - _LONGEST_HANDLE, 0) : start], data[end : end + _LONGEST_HANDLE]
-    lead = before[len(before.rstrip(_HANDLE_BYTES)) :].lstrip(b".-")
-    tail = after[: len(after) - len(after.lstrip(_HANDLE_BYTES))].rstrip(b".-")
-    return start - len(lead), end + len(tail)
+def _token(tokens: bytes, start: int, end: int) -> tuple[int, int]:
+    lead = tokens[start - _LONGEST_HANDLE if start > _LONGEST_HANDLE else 0 : start].rpartition(b" ")[2]
+    tail = tokens[end : end + _LONGEST_HANDLE].partition(b" ")[0]
+    return start - len(lead.lstrip(b".-")), end + len(tail.rstrip(b".-"))

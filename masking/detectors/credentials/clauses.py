@@ -7,22 +7,23 @@ import re
 
 from masking.detectors.credentials.machine_made import LONGEST_KEY
 from masking.detectors.credentials.words import word_set
+from masking.detectors.quick_pattern import QuickPattern
 
 REACH = 120  # Characters between the word for a secret and its value.
 
+_CLOSING_QUOTES = tuple("\"'`」』】")
 _QUOTED_END = re.compile(r""""[^"]+"$|(?<!\w)'[^']+'$|`[^`]+`$|[「『【][^「『【]+[」』】]$""", re.ASCII)
 _BEFORE_VALUE = re.compile(r"""[^!-~](?!$)|(?<![!-~])(?:[:()=]|--)|[a-z)]:|(?:ecret|[Kk]ey|oken)\(|["`,]""")
 _CLAUSE_BREAK = re.compile(r"[,;。\n]|[.!?](?![a-z\d])| (?:and|but|so|because|then) | - |但是?|然后|可是")
 
-_OTHER_SUBJECT = re.compile(
+_OTHER_SUBJECT = QuickPattern(
     r"\b(?:ids?|numbers?|no|(?:user|nick|host)?name|code|ref|reference|order|ticket|case|invoice|tracking"
     r"|error|phone|mobile|e-?mail|link|url|version|serial|model|sku|date|time|amount|balance|hash|commit"
     r"|sha\d*|md5|fingerprint|thumbprint|checksum|request|trace|transaction|ending|ends|policy|length|limit"
     r"|zip|postcode|address|hint|label|prefix|e\.?g|example|like|such|public|idempotency|coupon|promo"
     r"|voucher|handle|ssid|browser|device|job|build|session|(?:app|user|client)id)\b"
     r"|_id|[号號]|上限|额度|价格|费|[证验惠换请件]码|错误|报错|提[示醒]|通知|代码|订单|工单|手机|电话|用户名|金额|余额"
-    r"|时间|日期|版本|长度|链接|指纹|哈希|名称|昵称|[机模]型|地址|比如|例如|不能|不要|不可|公钥",
-    re.ASCII,
+    r"|时间|日期|版本|长度|链接|指纹|哈希|名称|昵称|[机模]型|地址|比如|例如|不能|不要|不可|公钥"
 )
 _LAST_WORDS = re.compile(r"(?:\b(?:[a-z]+ )?[a-z]+|[一-鿿]{1,4})\W*$", re.ASCII)
 _NAMES_SOMEONE = re.compile(
@@ -32,7 +33,7 @@ _NAMES_SOMEONE = re.compile(
 
 # `for my work e-mail` says which password it is, unless it ends in another label.
 _WHICH_ONE = re.compile(r" (?:for|of|on|to|in|at|from|over|that|your|our|his|her)\b")
-_OTHER_LABEL = re.compile(
+_OTHER_LABEL = QuickPattern(
     r"\b(?:ids?|numbers?|(?:user)?name|code|ref|reference|order|ticket|error|ending|which)\W*(?:is|was)?\W*$"
 )
 # A noun straight after the word makes another subject of it: `password hint`, `token usage`.
@@ -62,8 +63,9 @@ _POINTS_BACK_ZH = re.compile(
 def split_value(statement: str) -> tuple[str, str]:
     """The words before the value, in lower case, and the value."""
     tail = statement[-LONGEST_KEY:]
-    quoted = _QUOTED_END.search(tail)
-    value = quoted[0] if quoted else _BEFORE_VALUE.split(tail)[-1].lstrip("'")
+    quoted = _QUOTED_END.search(tail) if tail.endswith(_CLOSING_QUOTES) else None
+    last_word = tail[tail.rfind(" ", 0, -1) + 1 :]
+    value = quoted[0] if quoted else _BEFORE_VALUE.split(last_word)[-1].lstrip("'")
     return tail.removesuffix(value).lower(), value
 
 
@@ -74,10 +76,10 @@ def is_about(cue: re.Pattern[str], head: str) -> bool:
         return False
     *earlier, last = _CLAUSE_BREAK.split(pieces[-1].rstrip())
     if earlier:
-        return points_back(last) and not _OTHER_SUBJECT.search(" ".join(earlier[1:]))
+        return points_back(last) and not _OTHER_SUBJECT.occurs_in(" ".join(earlier[1:]))
     if _WHICH_ONE.match(last):
-        return not _OTHER_LABEL.search(last)
-    return bool(_NO_NOUN_FOLLOWS.match(last)) and not _OTHER_SUBJECT.search(last)
+        return not _OTHER_LABEL.occurs_in(last)
+    return bool(_NO_NOUN_FOLLOWS.match(last)) and not _OTHER_SUBJECT.occurs_in(last)
 
 
 def points_back(clause: str) -> bool:
@@ -89,7 +91,7 @@ def points_back(clause: str) -> bool:
 
 def ends_in_other_label(head: str) -> bool:
     last_words = _LAST_WORDS.search(head[-40:])
-    return bool(last_words and _OTHER_SUBJECT.search(last_words[0]))
+    return last_words is not None and _OTHER_SUBJECT.occurs_in(last_words[0])
 
 
 def introduces_a_name(head: str) -> bool:

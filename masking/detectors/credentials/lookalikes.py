@@ -4,23 +4,21 @@ import re
 
 from masking.detectors.credentials.shapes import changes_case_often, reads_as_name, split_words
 from masking.detectors.credentials.words import NAMING_WORDS, SECRET_NOUNS
+from masking.detectors.quick_pattern import QuickPattern
 
-_PLACEHOLDER = re.compile(
-    r"""
-      [\W_]+$ | [x*#.•_-]+$ | (?:.*[_-])?0{16,}$
+_PLACEHOLDER = QuickPattern(
+    r"""(?i)
+      [^\pL\pN]+$ | [x*#.•_-]+$ | (?:.*[_-])?0{16,}$
     | .*(?: x{6} | \*{3} | • | … | \.{3} | [_-]x{3,}$ | redacted | placeholder )
     | (?:.*[\W_])? (?:your|insert|replace|enter) [a-z_ -]* (?:key|token|secret|pass|pwd|here)
     | (?:change|replace|fill) [_-]? (?:me|it|this|in) (?:$|[\W_]|(?-i:[A-Z][a-z]{3}))
     | (?:some|my|your|the) (?:pwd|pass(?:word)?|secret|token|key)$
     | [a-z]+(?:_[a-z]+)+_$ | [A-Z_]*<[A-Z_]+>[A-Z_]*$
-    | <[\w ./-]*>$ | [<\[(] (?:[^\W\d]|[ -])* [>\])]?$
-    """,
-    re.VERBOSE | re.IGNORECASE,
+    | <[\w\pL ./-]*>$ | [<\[(] [\pL_ -]* [>\])]?$
+    """
 )
 
-_TEMPLATE = re.compile(r"\$?\{\{|[$#%]\{[\w.-]+(?:$|[}:\[(])|[$%]\(\w+(?:$|[) ])|<[%?][=p ]|\{\d\}")
-
-_REFERENCE = re.compile(
+_REFERENCE = QuickPattern(
     r"""
     # A variable or a parameter.
       \$[A-Z][A-Z_]+\d?$ | \$[a-z_]+(?:[A-Z][a-z]+)*$ | \$\w+(?:\[|->) | \$env: | %\w+%$
@@ -36,15 +34,18 @@ _REFERENCE = re.compile(
     # A store or a path.
     | ENC[(\[] | (?:vault|secret|env|file|arn|ssm|op|kms):
     | (?:~|\.\.?)?/[a-z][\w.-]*(?:/[\w.-]+)+/?$ | /[a-z]+$ | [A-Z]:\\
-    """,
-    re.VERBOSE,
+    """
 )
 
 # Unlike a reference, these count even where their letters look random.
-_PLAINLY_CODE = re.compile(
+_PLAINLY_CODE = QuickPattern(
     r"""
+    # A template.
+      \$?\{\{ | [$#%]\{[\w\p{Han}.-]+(?:$|[}:\[(]) | [$%]\(\w+(?:$|[) ]) | <[%?][=p ] | \{\d\}
+    # What only another key can open: a Kubernetes SealedSecret, Spring's cipher text and Ansible's vault.
+    | A[gQ][A-D][A-Za-z\d+/]{61,}=*$ | \{cipher\} | \$ANSIBLE_VAULT
     # A path, or a picture or the rest of a link in Markdown.
-      /(?:tmp|var|usr|etc|opt|home|Users|Library)/ | ~/[.a-z] | [\w*./-]*/[\w-]*\.[a-z]{1,5}$
+    | /(?:tmp|var|usr|etc|opt|home|Users|Library)/ | ~/[.a-z] | [\w*./-]*/[\w-]*\.[a-z]{1,5}$
     | !\[[^\]]*\]\( | .?\]\(https?:
     # A format string, or the address of a secret in a store.
     | (?:%[sd]\W?){2,}$ | \$(?i:secret|env):// | //(?:vault|aws|gcp)\b
@@ -56,23 +57,21 @@ _PLAINLY_CODE = re.compile(
     | (?:[a-z]{4}[A-Za-z]*\.)+[a-z]{3}[A-Za-z]*\(\w*\) | [a-z_.]*b(?:ase)?(?:16|32|64)_?(?:en|de)code
     | \[?(?:[a-z]{4,}\.[a-z_]+|[A-Z]+[a-z]{4}[A-Za-z]*)\(\) | [A-Z][a-z]{3}[A-Za-z]*\.[A-Z][A-Z\d_]+\)
     | @[a-z_.]{4,}\( | \(['"] | [a-z_]+\[\d\][})\]]*$
-    # A mangled symbol, or the name of a kind of password.
-    | (?:\w+\$){3}[a-z]+_ | (?!My|Super)(?:[A-Z][a-z]{2,}){2,}Password$
+    # A mangled symbol.
+    | (?:\w+\$){3}[a-z]+_
     # A selector of Objective-C or of CSS, or a character class.
     | (?:[a-z][A-Za-z]+:)+[a-z]+[A-Z][a-z]+:?\]?$ | \w+,\w+\[type= | .*(?:a-z.*0-9|0-9.*a-z)
-    """,
-    re.VERBOSE,
+    """
 )
-# What only another key can open: a Kubernetes SealedSecret, Spring's cipher text and Ansible's vault.
-_ENCRYPTED = re.compile(r"A[gQ][A-D][A-Za-z\d+/]{61,}=*$|\{cipher\}|\$ANSIBLE_VAULT")
+_KIND_OF_PASSWORD = re.compile(r"(?!My|Super)(?:[A-Z][a-z]{2,}){2,}Password$")
 _CALL = re.compile(
     r"(?P<callee>[a-z][A-Za-z\d]{2,}(?:(?:[.:_]|::|->)[A-Za-z][A-Za-z\d]*)+)\((?:$|[A-Za-z_)'\"])"
 )
 _DOTTED_WORDS = re.compile(r"[a-z]{2,}(?:[A-Z][a-z]{2,})*(?:\.[a-z]{2,12}(?:[A-Z][a-z]{2,})+)+")
 _MODULE_AND_MEMBER = re.compile(r"(?P<module>[a-z]{2,12})\d{0,5}\.(?P<member>[A-Za-z_]\w*)")
 
-_OTHER_VALUE = re.compile(
-    r"""
+_OTHER_VALUE = QuickPattern(
+    r"""(?i)
     # A link, an e-mail address or a file.
       https?:// | www\. | [\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}$
     | [\w./-]+\.(?:com|cn|net|org|io|example|html?|php|png|jpe?g|pdf|txt|md|pem|key|json|ya?ml|xlsx?)(?:$|/)
@@ -86,30 +85,31 @@ _OTHER_VALUE = re.compile(
     | \#\d+$ | (?:err|error|http|ora)[_-]?\d+$ | 0x[\da-f]{8}$ | 0b[01_]{8,}$
     | (?:iphone|ipad(?:os)?|ios|android|macos|win|windows|pixel|mate|nova|redmi|reno|galaxy|wifi)
       \d\d?(?:pro|max|plus)*$
-    | (?:chrome|firefox|safari|edge|ubuntu|centos|python|java|excel|office|outlook)(?!123)[\d.]+$
+    | (?:chrome|firefox|safari|edge|ubuntu|centos|python|java|excel|office|outlook)
+      (?:\d{1,2}|20\d\d|[02-9]\d\d|1[013-9]\d|12[0-24-9]|\d*\.[\d.]*)$  # Any version but 123.
     # An algorithm, or a package's checksum.
     | sha(?:1|256|384|512)[-:][\w+/]{27}
     | (?:(?:aes|sha|rsa|hmac|pbkdf|sm|md|tls|wpa|fido)-?(?:[1-5]|128|192|256|384|512|1024|2048|4096)?(?:-|$))+
       (?:gcm|cbc|psk)?$
     | (?:utf-?(?:8|16|32)|latin-?1|iso-?8859-\d+|cp125\d)$ | anonymous@$ | n/a$ | [a-z]+'(?:s|t|re|ve|ll|d|m)$
-    """,
-    re.VERBOSE | re.IGNORECASE,
+    """
 )
+_NAME_OF_VARIABLE = re.compile(r"[A-Za-z_. -]+|[a-z]+_[a-z]+[12]")
 
 
 def is_placeholder(value: str) -> bool:
     """`xxxxxx`, `<password>`, `your-key-here`, `DB_PASSWORD`."""
-    return bool(_PLACEHOLDER.match(value)) or _names_a_secret(value.rstrip(")]}"))
+    return _PLACEHOLDER.starts(value) or _names_a_secret(value.rstrip(")]}"))
 
 
 def _is_reference(value: str) -> bool:
     """Code or configuration that says where the secret is kept."""
-    if _TEMPLATE.match(value) or _PLAINLY_CODE.match(value) or _ENCRYPTED.match(value):
+    if _PLAINLY_CODE.starts(value) or _KIND_OF_PASSWORD.match(value):
         return True
     if (call := _CALL.match(value)) and _all_read_as_names(call["callee"]):
         return True
     # A random password can have the punctuation of code, but not its words.
-    return bool(_REFERENCE.match(value)) and (reads_as_name(value) or not changes_case_often(value))
+    return _REFERENCE.starts(value) and (reads_as_name(value) or not changes_case_often(value))
 
 
 def _all_read_as_names(path: str) -> bool:
@@ -130,15 +130,13 @@ def is_stand_in(value: str) -> bool:
 
 def is_other_value(value: str) -> bool:
     """An address, a file, a date, a length, an amount or an error code."""
-    return bool(_OTHER_VALUE.match(value))
+    return _OTHER_VALUE.starts(value)
 
 
 def _names_a_secret(value: str) -> bool:
-    if not re.fullmatch(r"[A-Za-z_. -]+|[a-z]+_[a-z]+[12]", value) or not (
-        words := split_words(value.rstrip("12"))
-    ):
+    if not _NAME_OF_VARIABLE.fullmatch(value) or not (words := split_words(value.rstrip("12"))):
         return False
-    if all(word in NAMING_WORDS for word in words):
+    if NAMING_WORDS.issuperset(words):
         return True
     # `smtp_password` and `stripeKey` are variables, but `SuperSecret` is somebody's password.
     return (

@@ -39,9 +39,9 @@ def is_access_key_id(value: str) -> bool:
 def is_token(value: str) -> bool:
     """An opaque value where only a token makes sense, such as after `Bearer`."""
     head = value[:LONGEST_KEY].strip("\"'`.,;")
-    if len(head) < 8 or is_stand_in(head) or is_other_value(head):
+    if len(head) < 8 or is_other_value(head) or reads_as_name(head):
         return False
-    return not (reads_as_name(head) or names_a_member(head))
+    return not (is_stand_in(head) or names_a_member(head))
 
 
 def has_session_cookie(header: str) -> bool:

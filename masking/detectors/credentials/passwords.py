@@ -36,6 +36,8 @@ _HAS_A_SYMBOL_ANYWAY = re.compile(
 def bare(value: str) -> str:
     """The value without its quotes, or without the punctuation and the fields that follow it."""
     value = value[:LONGEST_KEY]
+    if value.isalnum():
+        return value
     if value[:1] in _OPENING_QUOTES:
         return value[1:].rstrip(_CLOSING_QUOTES).strip()
     value = _NEXT_FIELD.sub("", value).rstrip(".,;:?'\\").lstrip(",;:?")

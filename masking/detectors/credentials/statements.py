@@ -23,6 +23,7 @@ from masking.detectors.credentials.passwords import (
 )
 from masking.detectors.credentials.shapes import changes_case_often, split_words
 from masking.detectors.credentials.words import word_set
+from masking.detectors.quick_pattern import QuickPattern
 
 _PASSWORD = re.compile(
     r"pass ?(?:word|code|phrase)s?|passwd|\bpwd?\b|\bpin(?: code| number|码|\b)|密[码碼]|口令", re.ASCII
@@ -31,8 +32,9 @@ _SECRET = re.compile(
     r"key|secret|token|credentials?|bearer|cookie|\b[as]k\b|[密秘私][钥鑰匙]|令牌|凭[证据]|授权码",
     re.ASCII | re.IGNORECASE,
 )
-_LEFT_TO_OTHER_RULES = re.compile(
-    r"""pin(?: code)?(?: is)?[ :"]*$|[@/=][!-~]*:$|(?:passwords?|pin)\($|noqa: $|\):\s*\n {4,}$"""
+_LEFT_TO_OTHER_RULES = QuickPattern(
+    r"""(?: pin(?:\ code)?(?:\ is)?[ :"]* | [@/=][!-~]*: | (?:passwords?|pin)\( | noqa:[ ] | \):\s*\n[ ]{4,}
+    )\n?$"""
 )
 _PREPOSITION = re.compile(r"\b(?:to|as|with|now|still)\W*$")
 _SETS_OR_USES = re.compile(r"\b(?:chang|set|reset|updat|tried|try|log|sign|is\b|was\b|it's)(?!.* sen[dt])")
@@ -53,9 +55,10 @@ _ANOTHER_PIN = re.compile(
 )
 _CALL_WITH_A_VARIABLE = re.compile(r"passwords?\((?:new_)?pass\w+")
 # A colon inside a time, before a port, in a C++ name or after another key of JSON announces no password.
-_COLON_OF_SOMETHING_ELSE = re.compile(
-    r"""(?:\d:\d[\d:.+Z-]*|\w::\w+[&*]|"(?:ip|email|user\w*|id|time\w*)": ?"[^"]+")$"""
+_COLON_OF_SOMETHING_ELSE = QuickPattern(
+    r"""(?:\d:\d[\d:.+Z-]*|\w::\w+[&*]|"(?:ip|email|user\w*|id|time\w*)":[ ]?"[^"]+")$"""
 )
+_ASSIGNS = re.compile(r"[:=]+>?\s*")
 _YEAR = re.compile(r"20[12]\d")
 _ENCODED_FILE = re.compile(r"[a-z\d+/]{28}|\b[as]k[+/]\S{4}")  # Base64 spells `key` by chance.
 _NOT_A_SECRET_KIND = word_set("""
@@ -73,12 +76,10 @@ _NAMES_NO_SECRET = re.compile(
 
 
 def states_password(statement: str) -> bool:
+    if _COLON_OF_SOMETHING_ELSE.occurs_in(statement[-REACH:]):
+        return False
     head, value = split_value(statement)
-    if (
-        _LEFT_TO_OTHER_RULES.search(head)
-        or _YEAR.fullmatch(value)
-        or _COLON_OF_SOMETHING_ELSE.search(statement[-REACH:])
-    ):
+    if _LEFT_TO_OTHER_RULES.occurs_in(head) or _YEAR.fullmatch(value):
         return False
     if _only_points_somewhere(head) and not (changes_case_often(value) or value.istitle()):
         return False
@@ -94,7 +95,7 @@ def sets_password_aside(statement: str) -> bool:
     """With no verb to announce the value, every word before it must still speak of the password."""
     head, value = split_value(statement)
     between = re.sub(r"\([^()]*\)", "", _PASSWORD.split(head)[-1])
-    if _LEFT_TO_OTHER_RULES.search(head) or _YEAR.fullmatch(value) or value.isupper():
+    if _LEFT_TO_OTHER_RULES.occurs_in(head) or _YEAR.fullmatch(value) or value.isupper():
         return False
     if _CALL_WITH_A_VARIABLE.match(statement):
         return False
@@ -125,8 +126,10 @@ def mentions_strong_password(statement: str) -> bool:
 
 def states_secret(statement: str) -> bool:
     head, value = split_value(statement)
-    head, text = _NAMES_NO_SECRET.sub("", head), bare(value)
-    if text.startswith("//") or not is_token(text) or _ENCODED_FILE.search(head) or not _is_secret_kind(head):
+    if value.startswith("//") or not is_token(text := bare(value)):
+        return False
+    head = _NAMES_NO_SECRET.sub("", head)
+    if _ENCODED_FILE.search(head) or not _is_secret_kind(head):
         return False
     if len(text) < 16:
         return bool(_ANNOUNCES.search(head) and re.search(r"\d[a-z]|[a-z]\d.*[A-Z]", text))
@@ -139,7 +142,7 @@ def states_secret(statement: str) -> bool:
 
 
 def assigns_token(assignment: str) -> bool:
-    name, *value = re.split(r"[:=]+>?\s*", assignment[:LONGEST_KEY], maxsplit=1)
+    name, *value = _ASSIGNS.split(assignment[:LONGEST_KEY], maxsplit=1)
     text = bare("".join(value))
     # In `key="SmtpPassword"` the value is the name of a setting.
     if text.endswith(("Password", "Secret")) or _NAMES_NO_SECRET.search(name):
