@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from masking.detectors.addresses.chinese_tags import Tagger
 from masking.detectors.addresses.notation import CHINESE
-from masking.detectors.addresses.spans import merge
+from masking.detectors.addresses.spans import Span, excerpts, in_whole_text
 
 TAGGER = Tagger()
 CHAIN, TAIL, NEXT_ADDRESS, ASIDE = map(CHINESE.compile, ("chain", "tail", "next_address", "aside"))
@@ -18,6 +18,7 @@ CUE_POINTS = 2
 VAGUE = CHINESE.tags("SHORT_CITY SHORT_DISTRICT DIVISION BUSINESS WORDLIKE_ROAD")
 NAMELESS = CHINESE.tags("SHORT_CITY SHORT_DISTRICT WORDLIKE_ROAD")
 AFTER_SHORT_NAME = CHINESE.tags("SHORT_CITY SHORT_DISTRICT BUILDING ROOM")
+MAY_START_WITH_DIVISION = CHINESE.tags("major_division")
 PART_OF_ESTATE = CHINESE.tags("BUILDING GROUP")
 IN_FIRST_NAME = CHINESE.tags("in_name DIVISION TOWN ROAD ESTATE BUSINESS")
 NOT_FIRST_IN_NAME = CHINESE.tags("FUNCTION DASH")
@@ -46,22 +47,21 @@ STRETCH = re.compile(
 ADDRESSEE = re.compile(r"收|先生|女士|小姐|老[师師]|[ ,]?1[3-9][0-9]")  # What follows the name of a person.
 
 
-def find(text: str, start: int, end: int, threshold: float) -> Iterator[tuple[int, int]]:
-    near = [
-        (max(found.start() - ROOM_BEFORE, 0), found.end(1)) for found in STRETCH.finditer(text, start, end)
-    ]
-    if not near:
-        return
-    stretches = merge(near)
-    pieces = [text[left:right] for left, right in stretches]
-    tags, position = TAGGER.tag("。".join(pieces)), 0
-    for (left, _), piece in zip(stretches, pieces, strict=True):
-        for first, last in _addresses(piece, tags[position : position + len(piece)], threshold):
-            yield left + first, left + last
-        position += len(piece) + 1
+def find(text: str, start: int, end: int, threshold: float) -> list[Span]:
+    stretches, reach = list[Span](), -1
+    for found in STRETCH.finditer(text, start, end):
+        left = max(found.start() - ROOM_BEFORE, 0)
+        if left < reach:
+            left = stretches.pop()[0]
+        reach = found.end(1)
+        stretches.append((left, reach))
+    if not stretches:
+        return []
+    joined = excerpts(text, stretches)
+    return in_whole_text(_addresses(joined, TAGGER.tag(joined), threshold), stretches)
 
 
-def _addresses(text: str, tags: str, threshold: float) -> Iterator[tuple[int, int]]:
+def _addresses(text: str, tags: str, threshold: float) -> Iterator[Span]:
     position = floor = 0
     while chain := CHAIN.search(tags, position):
         marker, last = chain.span()
@@ -81,16 +81,18 @@ def _addresses(text: str, tags: str, threshold: float) -> Iterator[tuple[int, in
         found = tags[first:last]
         if OPEN_BRACKET in found:
             found = ASIDE.sub("", found)
-        cue = CUE_POINTS if CUE in tags[first - 4 if first > 4 else 0 : first] else 0
-        if MORE_THAN_DIVISIONS.search(found) and CHINESE.reaches(threshold, found, cue):
-            yield first, last
+        if MORE_THAN_DIVISIONS.search(found):
+            missing = CHINESE.missing_points(threshold, found)
+            if not missing or (missing <= CUE_POINTS and CUE in tags[max(first - 4, 0) : first]):
+                yield first, last
 
 
 def _name_start(tags: str, floor: int, marker: int) -> int | None:
     """Where the name before the first marker starts, or None if the marker stands alone (这个小区)."""
-    floor = max(floor, marker - ROOM_BEFORE)
+    if floor < marker - ROOM_BEFORE:
+        floor = marker - ROOM_BEFORE
     before = tags[floor:marker].rstrip(LEAD)
-    if STARTS_WITH_DIVISION.match(tags, marker):
+    if tags[marker] in MAY_START_WITH_DIVISION and STARTS_WITH_DIVISION.match(tags, marker):
         postcode = LEADING_POSTCODE.search(before) if before[-1:] in LAST_OF_POSTCODE else None
         return floor + (postcode.start() if postcode else len(before))
     if tags[marker] in PART_OF_ESTATE and (estate := ESTATE_APART.search(before)):

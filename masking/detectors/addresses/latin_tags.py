@@ -20,6 +20,7 @@ PHRASES = dict.fromkeys(("p o", "post office"), "POST_OFFICE")
 PHRASES |= dict.fromkeys(("post code", "postal code", "zip code"), "POSTCODE_LABEL")
 
 _LETTER = "0-9A-Za-zªº°À-ÖØ-öø-ɏ"
+_BEYOND_LATIN = chr(ord("ɏ") + 1)
 _COUNTY = rf"o(?:\. ?| |unty )(?:{'|'.join(COUNTIES)})\b"  # After its C.
 _EIRCODE = rf"[0-9][0-9w] ?(?=[a-z]{{1,3}}[0-9])[{EIRCODE_LETTERS}0-9]{{4}}\b"  # After its first letter.
 # Tokens with a dot, a slash or a blank inside. Two characters are checked first, which rules most words out.
@@ -31,6 +32,7 @@ _AFTER_FIRST_LETTER = [
     rf"(?<=[{EIRCODE_LETTERS}]){_EIRCODE}",
 ]
 _TOKEN_FORMS = [
+    "[ABD-OQ-Yabd-oq-y][a-z]++(?=[ ,])",  # Most tokens are plain words. The other letters open a form below.
     "[,:]",
     rf"[A-Za-z](?=[o./0-9O])(?i:{'|'.join(_AFTER_FIRST_LETTER)})",
     rf"(?=[PpZz])(?i:{'|'.join(PHRASES)})\b",
@@ -58,11 +60,14 @@ _NUMBER_FORMS = [
     ("NUMBER", r"[a-z]?\d{1,4}[a-z]?(?:[/-][a-z]?\d{1,4}[a-z]?){0,2}|[a-z]-\d{1,4}"),
     ("NUMBER", r"\d{1,4}[/-](?:[a-z]|iii?|hs)"),
     ("NUMBER", r"[nsew]\d{1,3}[nsew]\d{1,5}|[nsew]\d{5}"),  # Wisconsin's grid: N79W5406.
+    ("LETTER", "[a-h]-[a-h]"),  # Two units that were joined.
     ("IRISH_COUNTY", f"c{_COUNTY}"),
+    ("CODE", r"(?=[a-z-]*\d)[a-z\d][a-z\d-]{1,7}"),
 ]
 _NUMBER = re.compile("|".join(f"({form})" for _, form in _NUMBER_FORMS))
 _NUMBER_TAGS = LATIN.tags(" ".join(name for name, _ in _NUMBER_FORMS))
-_BY_DIGITS = dict(enumerate(LATIN.tags("FOUR_DIGITS FIVE_DIGITS SIX_DIGITS"), 4))
+_LONGEST_NUMBER = len("county londonderry")
+_BY_DIGITS = dict(enumerate(LATIN.tags("FOUR_DIGITS FIVE_DIGITS SIX_DIGITS CODE CODE NINE_DIGITS"), 4))
 _STOP, _BREAK, _STREET_SUFFIX, _LOWER, _CAPITALISED = tuple(
     LATIN.tags("STOP BREAK STREET_SUFFIX LOWER CAPITALISED")
 )
@@ -83,36 +88,47 @@ def _known_tokens() -> dict[str, str]:
         )
         known[word] = _IN_LOWER_CASE.get(name, name)
     known |= dict.fromkeys(map(str, range(1000)), "NUMBER") | _SIGNS | {"a": "ARTICLE_A"}
+    known |= dict.fromkeys(set(string.punctuation + "\0") - known.keys(), "STOP")
+    known["US"] = "STATE_CODE"  # It stands where a state can: after a ZIP code, and in "US Highway 19".
     known["s/n"] = "NUMBER"  # Spanish for a house with no number.
     return {blank + token: LATIN.tags(name) for token, name in known.items() for blank in ("", " ")}
 
 
-_known = _known_tokens().get
 _LAST_LETTERS = {ending[-3:] for ending in STREET_ENDINGS}
 
 
-def tag(tokens: list[str]) -> str:
-    return "".join([_known(token) or _by_form(token) for token in tokens])
+class _Tags(dict[str, str]):
+    """The tags of the listed tokens. Any other token is tagged by its form, and is not kept."""
 
-
-def _by_form(token: str) -> str:
-    token = token.lstrip(" ")
-    if not token or token[0] > "ɏ":
-        return _STOP
-    if known := _known(token):
-        return known
-    lower = token.lower()
-    if not token.isalpha():
-        if lower in PHRASES:
-            return LATIN.tags(PHRASES[lower])
-        if token.isdecimal() and len(token) in _BY_DIGITS:
-            return _BY_DIGITS[len(token)]
-        if number := _NUMBER.fullmatch(lower):
-            return _NUMBER_TAGS[(number.lastindex or 0) - 1]
-        if token[0] in "\r\n\t":
-            return _BREAK
-        if not lower.replace("-", "").replace("'", "").replace("’", "").isalpha():
+    def __missing__(self, spaced: str) -> str:
+        token = spaced.lstrip(" ")
+        if token in self:
+            return self[token]
+        if token >= _BEYOND_LATIN:
             return _STOP
-    if lower[-3:] in _LAST_LETTERS and lower.endswith(STREET_ENDINGS):
-        return _STREET_SUFFIX
-    return _LOWER if token == lower else _CAPITALISED
+        lower = token.lower()
+        if not token.isalpha() and (by_form := _by_form(lower)):
+            return by_form
+        if lower[-3:] in _LAST_LETTERS and lower.endswith(STREET_ENDINGS):
+            return _STREET_SUFFIX
+        return _LOWER if token == lower else _CAPITALISED
+
+
+_tag_of = _Tags(_known_tokens()).__getitem__
+
+
+def tag(tokens: list[str]) -> str:
+    return "".join(map(_tag_of, tokens))
+
+
+def _by_form(lower: str) -> str:
+    """The tag of a token that holds more than letters, or "" if it is still a word, such as O'Neil."""
+    if lower.isdecimal() and len(lower) > 3:
+        return _BY_DIGITS.get(len(lower), _STOP)
+    if lower in PHRASES:
+        return LATIN.tags(PHRASES[lower])
+    if len(lower) <= _LONGEST_NUMBER and (number := _NUMBER.fullmatch(lower)):
+        return _NUMBER_TAGS[(number.lastindex or 0) - 1]
+    if lower.startswith(("\r", "\n", "\t")):
+        return _BREAK
+    return "" if lower.replace("-", "").replace("'", "").replace("’", "").isalpha() else _STOP

@@ -15,11 +15,13 @@ but a set, such as [NUMBER FOUR_DIGITS], can be used inside other sets.
 import re
 import string
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
 LEXICON = FOLDER / "lexicon.json"
 CERTAIN = 10  # The points that a threshold of 1 asks for.
+_ROUNDING = 1e-6
 
 _ENTRY = re.compile(
     r"^tag (?P<tag>\w+)|^(?P<name>\w+)(?: \((?P<points>\d+) points?\))? =(?P<body>.*(?:\n(?: .*|$))*)", re.M
@@ -34,7 +36,7 @@ class AddressGrammar:
     def __init__(self, name: str) -> None:
         self._name = name
         self._patterns: dict[str, str] = {}
-        self._evidence: list[tuple[int, re.Pattern[str]]] = []
+        self._evidence: list[tuple[int, Callable[[str], object]]] = []
         unused = iter(string.ascii_letters + string.digits)
         for entry in _ENTRY.finditer(re.sub(" *#.*", "", (FOLDER / f"{name}.grammar").read_text("utf-8"))):
             if entry["tag"]:
@@ -42,7 +44,7 @@ class AddressGrammar:
                 continue
             self._patterns[entry["name"]] = _PIECE.sub(self._translate, entry["body"])
             if entry["points"]:
-                self._evidence.append((int(entry["points"]), self.compile(entry["name"])))
+                self._evidence.append((int(entry["points"]), self.compile(entry["name"]).search))
 
     def _translate(self, piece: re.Match[str]) -> str:
         if piece["set"]:
@@ -64,15 +66,15 @@ class AddressGrammar:
         lists = tomllib.loads((FOLDER / f"{self._name}.toml").read_text("utf-8"))
         return {word: tag for tag, words in lists.items() for word in words.split()}
 
-    def reaches(self, threshold: float, tags: str, points: int) -> bool:
-        """Do the tags hold enough evidence, on top of the points given? Each kind of evidence counts once."""
-        missing = threshold * CERTAIN - points
-        for worth, pattern in self._evidence:
-            if pattern.search(tags):
+    def missing_points(self, threshold: float, tags: str) -> float:
+        """How far the tags fall short of the threshold, or 0. Each kind of evidence counts once."""
+        missing = threshold * CERTAIN - _ROUNDING
+        for worth, search in self._evidence:
+            if search(tags):
                 missing -= worth
-                if missing < 1e-6:
-                    return True
-        return False
+                if missing <= 0:
+                    return 0
+        return missing
 
 
 LATIN, CHINESE = AddressGrammar("latin"), AddressGrammar("chinese")

@@ -118,9 +118,16 @@ def test_an_exception_spares_the_shops_own_address():
 
 def test_the_rows_of_a_table_of_phone_numbers_are_not_even_tagged():
     rows = "A-20260319-868,Emma Baker,(617) 555-0174,zhao700@example.com,3202.47\n" * 20
-    assert list(stretches(rows, 0, len(rows))) == []
+    assert stretches(rows, 0, len(rows)) == []
 
 
 def test_the_numbers_that_open_a_log_line_are_not_worth_tagging():
     log = "03-17 16:14:02.181  2227  2227 D Status: done\n081109 203615 5733 INFO dfs: done\n"
-    assert list(stretches(log, 0, len(log))) == []
+    assert stretches(log, 0, len(log)) == []
+
+
+@pytest.mark.parametrize(
+    "text", ["https://example.com/r/9ce3b73c-b8f0-459f-bfb9-a3e7906535ff\n", "Call +1 415 555 0126\nThanks"]
+)
+def test_links_and_phone_numbers_are_not_worth_tagging(text):
+    assert stretches(text, 0, len(text)) == []

@@ -32,9 +32,8 @@ def test_a_production_is_built_from_the_names_above_it(toy):
 
 def test_each_kind_of_evidence_counts_once(toy):
     two_streets = toy.tags("NUMBER WORD ROAD NUMBER WORD ROAD")
-    assert toy.reaches(0.6, two_streets, points=0)
-    assert not toy.reaches(0.7, two_streets, points=0)
-    assert toy.reaches(0.7, two_streets, points=1)
+    assert not toy.missing_points(0.6, two_streets)
+    assert toy.missing_points(0.7, two_streets) == pytest.approx(1, abs=0.01)
 
 
 @pytest.mark.parametrize("script", [CHINESE, LATIN], ids=["chinese", "latin"])
