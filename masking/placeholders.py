@@ -42,7 +42,8 @@ _FORMS = (
 _NAMESPACE = f"(?i){'|'.join(_FORMS)}"
 # RE2 searches any amount of text in one pass, and only `regex` can tell that a match is still possible.
 _find_whole = re2.compile(_NAMESPACE.encode()).search
-_find_partial = regex.compile(_NAMESPACE).search
+_FIRST_CHARACTER = r"(?=[\\\[%&［【{Gg])"  # Of any form. It spares trying each of them at every place.
+_find_partial = regex.compile(f"{_FIRST_CHARACTER}(?i:{'|'.join(_FORMS)})").search
 LONGEST = 96  # No placeholder, and no match in the namespace, is longer.
 
 

@@ -97,11 +97,19 @@ def _whole_fields(
     personal: set[int] = set()  # Records.
     doubtful: list[tuple[KeyedValue, Candidate]] = []
     votes: Counter[tuple[int, bytes]] = Counter()  # In a doubtful column, cells found less cells not found.
+    classes = {(c.start, c.end): c.rule.data_class for c in found}
     for field in view.field_map.fields:
         matcher, needs_company, _ = meanings.get((field.parent, field.heading), _NO_MEANING)
         if matcher is None:
             continue
-        rule, value = matcher.rule, view.data[field.start : field.end]
+        rule = matcher.rule
+        if classes.get((field.start, field.end)) == rule.data_class:  # The usual case, settled at once.
+            if needs_company:
+                votes[field.record, field.heading] += 1
+            else:
+                personal.add(field.record)
+            continue
+        value = view.data[field.start : field.end]
         others = all_touching(found, field.start, field.end)
         if needs_company:
             votes[field.record, field.heading] += (
@@ -145,9 +153,15 @@ def _is_covered(data: bytes, field: KeyedValue, data_class: str, others: Sequenc
 
 def end_with_cells(view: View, candidates: list[Candidate]) -> list[Candidate]:
     """Cuts each candidate that runs over several cells of a table into one for each cell."""
-    data, has_cells, kept = view.data, view.field_map.has_cells, []
+    data, kept = view.data, []
+    whole_fields = view.field_map.by_start if view.field_map.has_cells else None
     for candidate in candidates:
-        if has_cells or (candidate.rule.detector and _MAY_CROSS_CELLS(data, candidate.start, candidate.end)):
+        start, end = candidate.start, candidate.end
+        if whole_fields is None:
+            may_cross = candidate.rule.detector and _MAY_CROSS_CELLS(data, start, end)
+        else:
+            may_cross = start not in whole_fields or end > whole_fields[start].end
+        if may_cross:
             kept += _pieces(view, candidate)
         else:
             kept.append(candidate)

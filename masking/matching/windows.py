@@ -8,7 +8,7 @@ from masking.text.offsets import Span
 BLOCK_OVERLAP = 64  # Blocks end with a line, and a trigger is looked for this far past the end.
 _BESIDE = 8  # A trigger may look at one character on each side of the match.
 _LONG = 200  # Bytes. Beyond this, whole lines are usually the closer limit.
-_MOST_LINES = 4
+_FEW_LINES, _MOST_LINES = 4, 12
 
 
 class Windows:
@@ -18,7 +18,8 @@ class Windows:
         fits_a_block = sign.size <= BLOCK_OVERLAP or not sign.line_breaks
         if not distance:
             fits_a_block |= match.size + _BESIDE <= BLOCK_OVERLAP or not match.line_breaks
-        by_lines = match.size > _LONG and match.line_breaks <= _MOST_LINES
+        most_lines = _MOST_LINES if match.size == math.inf else _FEW_LINES
+        by_lines = match.size > _LONG and match.line_breaks <= most_lines
         self._everywhere = not fits_a_block or (match.size == math.inf and not by_lines)
         self._lines = range(int(match.line_breaks) + 1 if by_lines else 0)
         self._margin = distance + _BESIDE + (0 if by_lines or self._everywhere else int(match.size))
@@ -30,7 +31,7 @@ class Windows:
         windows: list[Span] = []
         reached = -1
         for start, end in blocks:
-            start, end = start - margin, end + margin + BLOCK_OVERLAP
+            start, end = start - margin, end + margin
             for _ in self._lines:
                 start = data.rfind(b"\n", max(reached, 0), max(start, 0))
                 end = data.find(b"\n", end) + 1 or size

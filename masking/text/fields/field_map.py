@@ -5,10 +5,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum, auto
 from functools import cached_property
+from operator import attrgetter
 
 import msgspec
 
 from masking.text.fields.headings import as_labels
+
+_BOUNDS = attrgetter("bounds")
 
 
 class Bounds(Enum):
@@ -37,8 +40,9 @@ class FieldMap:
     def __init__(self, fields: Sequence[KeyedValue] = ()) -> None:
         """The fields are in order, and don't overlap."""
         self.fields = fields
-        self.has_cells = any(field.bounds is Bounds.CELL for field in fields)
+        self.has_cells = Bounds.CELL in map(_BOUNDS, fields)
         self._ends = [field.end for field in fields]
+        self.by_start = {field.start: field for field in fields}
 
     @cached_property
     def by_heading(self) -> dict[tuple[bytes, bytes], list[KeyedValue]]:
@@ -59,6 +63,8 @@ class FieldMap:
         return b"\xff".join(label for labels in self.labels.values() for label in labels)
 
     def at(self, position: int) -> KeyedValue | None:
+        if field := self.by_start.get(position):
+            return field
         index = bisect_right(self._ends, position)
         if index < len(self._ends) and (field := self.fields[index]).start <= position:
             return field

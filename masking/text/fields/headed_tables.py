@@ -61,6 +61,7 @@ class TableReader:
     ) -> Iterator[HeadedTable]:
         """Each table with its cells. `literal_signs` is the view's method of that name."""
         limits, run, earliest = _Limits(data, stop), 0, position
+        unknown: set[bytes] = set()  # The lines of a log repeat their words.
         while found := _HEADER.search(data, position, stop):
             run = run + 1 if found[0] == position else 0
             end = data.index(b"\n", found[0])
@@ -70,12 +71,15 @@ class TableReader:
             start, limit = limits.around(found[0], end)
             if data.find(b"\t", start, end) >= 0:
                 start, end = _whole_header(literal_signs(), start, end, earliest)
-            if any(map(self.knows, _WORDS_OF_CELLS(data, start, end))):
-                end, cells = self._table(data, literal_signs(), start, end, limit)
-                position = max(position, end)
-                if cells:
-                    earliest = end
-                    yield (start, end), cells
+            words = set(_WORDS_OF_CELLS(data, start, end)) - unknown
+            if not any(map(self.knows, words)):
+                unknown |= words
+                continue
+            end, cells = self._table(data, literal_signs(), start, end, limit)
+            position = max(position, end)
+            if cells:
+                earliest = end
+                yield (start, end), cells
 
     def knows(self, text: bytes) -> bool:
         return len(text) <= _LONGEST_HEADING and self._heading(ANYWHERE, text, 0, len(text))[0][0] >= 0

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from masking.text.fields.field_map import Bounds, KeyedValue
@@ -11,6 +10,7 @@ from masking.text.offsets import Span
 
 GAP, SPACE = b"  ", b" "
 PADDING = b' \t\r\n*"'
+_PADS = frozenset(PADDING)
 LONGEST_LINE = 8000  # Of a header, or of a row in a table that has none.
 _DELIMITERS = (b"\t", b"|", b",", b";")
 _LINES_IN_ROW = 8
@@ -48,10 +48,11 @@ class LineCutter:
             return TableLine(
                 [cell.span() for cell in _ALIGNED_CELLS[self.delimiter](self.data, start, end)], end
             )
-        lengths = [len(cell) + 1 for cell in self.data[start:end].split(self.delimiter)]
-        return TableLine(
-            [(first, after - 1) for first, after in pairwise(accumulate(lengths, initial=start))], end
-        )
+        cells = []
+        for length in map(len, self.data[start:end].split(self.delimiter)):
+            cells.append((start, start + length))
+            start += length + 1
+        return TableLine(cells, end)
 
     def line(self, start: int) -> TableLine:
         """A quoted cell may hold delimiters and line breaks."""
@@ -83,8 +84,10 @@ class LineCutter:
 
     def is_spaced(self, row: TableLine) -> bool:
         """Whether its commas are followed by spaces, as those of a sentence are."""
-        gaps = [self.data[end : end + 2] for _, end in row.cells[:-1]]
-        return self.delimiter in (b",", b";") and all(gap.endswith(b" ") for gap in gaps)
+        for _, end in row.cells[:-1]:
+            if not self.data[end : end + 2].endswith(SPACE):
+                return False
+        return self.delimiter in (b",", b";")
 
     def follows_a_row(self, row: TableLine) -> bool:
         start = row.cells[0][0]
@@ -106,15 +109,15 @@ def find_delimiter(line: bytes) -> bytes:
 
 
 def fields_of(data: bytes, cells: list[Span], headings: list[bytes], record: int) -> Iterator[KeyedValue]:
-    aligned = len(cells) == len(headings)
+    aligned, bounds = len(cells) == len(headings), Bounds.CELL
     if len(cells) > len(headings):
         cells = _rejoined(data, cells, len(headings))
     for (start, end), heading in zip(cells, headings, strict=False):
-        if start < end and (data[start] in PADDING or data[end - 1] in PADDING):
+        if start < end and (data[start] in _PADS or data[end - 1] in _PADS):
             text = data[start:end]
             start, end = end - len(text.lstrip(PADDING)), start + len(text.rstrip(PADDING))
         if start < end:
-            yield KeyedValue(start, end, heading, Bounds.CELL, record, aligned=aligned)
+            yield KeyedValue(start, end, heading, bounds, record, aligned=aligned)
 
 
 def _rejoined(data: bytes, cells: list[Span], width: int) -> list[Span]:

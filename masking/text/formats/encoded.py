@@ -27,7 +27,7 @@ _DIGIT = r"[A-Za-z0-9+/_-]"
 # Encoded text mixes both letter cases, which paths, hex IDs and numbers seldom do.
 BASE64_SIGN = rf"[a-z0-9]{_DIGIT}?[A-Z]{_DIGIT}{{8}}"
 _BASE64 = Expression(rf"(?:{_DIGIT}{{40,}}\r?\n[ \t]*)+{_DIGIT}+={{0,2}}|{_DIGIT}{{14,}}={{0,2}}")
-_URL_SAFE = str.maketrans("-_", "+/")
+_URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _IS_UTF8_TEXT = re.compile(rb"(?:[\t\n\r -~]|[\xc2-\xf4](?:[\x80-\xbf]{1,3}|\Z))+").fullmatch
 _IS_OBJECT_ID = re.compile(r"\d{1,10}").fullmatch  # Sites encode those, and no label says what they are.
 _LONE_WORD = re.compile(r"\s+\S*\Z")
@@ -72,19 +72,20 @@ def find_files(text: str, threshold: float) -> list[Span]:
 def base64_texts(reading: Reading) -> Reading | None:
     """What the runs of base64 say, where that is text. A value in one hides the whole run."""
     edits: list[Edit] = []
-    for start, end in _BASE64.spans(reading.ascii):
-        run = reading.text[start:end]
-        if not _starts_as_text(run):
+    text = reading.ascii
+    for start, end in _BASE64.spans(text):
+        if not _starts_as_text(digits := text[start:end]):
             continue
+        run = digits.translate(_URL_SAFE).decode()
         if "\n" in run and not run.endswith("=") and len("".join(run.split())) % 4:
             run = _LONE_WORD.sub("", run)  # The first word of the line after it.
-        decoded = decode_base64(run.translate(_URL_SAFE))
+        decoded = decode_base64(run)
         if decoded is not None and not _IS_OBJECT_ID(decoded):
             edits.append((start, start + len(run), without_nul(decoded)))
     return reading.excerpts(edits) if edits else None
 
 
-def _starts_as_text(run: str) -> bool:
+def _starts_as_text(run: bytes) -> bool:
     """Rules out IDs, paths and random tokens before the whole run is decoded."""
     if run.islower() or run.isupper() or run.isdigit():
         return False
