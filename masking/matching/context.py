@@ -5,7 +5,7 @@ value further on. A word for reaches to the end of its clause, over a list, and 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -130,6 +130,15 @@ def _opposing(words: tuple[str, ...]) -> tuple[Match | None, Match | None]:
     )
 
 
+def _pieces_holding(find: Match | None, joined: bytes) -> Iterator[int]:
+    """Which pieces hold a match. Each of them ends in a barrier."""
+    index = position = 0
+    while find and (start := find(ANYWHERE, joined, position, len(joined))[0][0]) >= 0:
+        index += joined.count(BARRIER, position, start)
+        yield index
+        position = joined.index(BARRIER, start)
+
+
 class Stance(Enum):
     """What a key or a column heading says about a rule's candidates."""
 
@@ -204,16 +213,12 @@ class Context:
 
     def stances(self, field_map: FieldMap, as_label: bool) -> Stances:
         """The headings that say something. Each counts as if it were the value's label."""
-        finders = [find for find in (self._cue, self._rival) if find]
-
-        def concerns(text: bytes) -> bool:
-            return any(find(ANYWHERE, text, 0, len(text))[0][0] >= 0 for find in finders)
-
         stances: Stances = {}
-        for key, labels in field_map.labels.items() if concerns(field_map.all_labels) else ():
-            for label in filter(concerns, labels):
-                if stance := self._stance(label + b": 0", as_label):
-                    stances.setdefault(key, stance)
+        labels, joined = field_map.labels, field_map.all_labels
+        for index in sorted({*_pieces_holding(self._cue, joined), *_pieces_holding(self._rival, joined)}):
+            key, label = labels[index]
+            if stance := self._stance(label + b": 0", as_label):
+                stances.setdefault(key, stance)
         return stances
 
     def _stance(self, text: bytes, as_label: bool) -> Stance | None:

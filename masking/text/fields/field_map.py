@@ -54,13 +54,14 @@ class FieldMap:
         return groups
 
     @cached_property
-    def labels(self) -> dict[tuple[bytes, bytes], list[bytes]]:
-        return {key: as_labels(*key) for key in self.by_heading}
+    def labels(self) -> list[tuple[tuple[bytes, bytes], bytes]]:
+        """Each way to read a heading as a label, after its parent and heading."""
+        return [(key, label) for key in self.by_heading for label in as_labels(*key)]
 
     @cached_property
     def all_labels(self) -> bytes:
-        """One search of these tells a rule whether any heading concerns it."""
-        return b"\xff".join(label for labels in self.labels.values() for label in labels)
+        """One search of these tells a rule which headings concern it."""
+        return b"".join(label + b"\xff" for _, label in self.labels)
 
     def at(self, position: int) -> KeyedValue | None:
         if field := self.by_start.get(position):
