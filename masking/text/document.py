@@ -18,7 +18,7 @@ import numpy as np
 from masking.errors import ScanError
 from masking.native_re2 import ExpressionSet
 from masking.placeholders import in_namespace
-from masking.text.formats import encoded, escapes, lines
+from masking.text.formats import encoded, escapes, lines, unknown_charset
 from masking.text.formats.mail_source import MAIL_SIGN, decode_mail
 from masking.text.formats.markup import TAG_NAME, render_html
 from masking.text.offsets import OffsetMap, as_offsets
@@ -31,6 +31,7 @@ _SMALL = 4096
 _SIGNS = {
     "mail": MAIL_SIGN,
     "escapes": r"\\|&[#\w]+;|=[2-3C-F][0-9A-F]",
+    "escaped bytes": unknown_charset.ESCAPED_SIGN,
     "files": encoded.FILE_SIGN,
     "html": rf"(?i)</?(?:{TAG_NAME}|\w+:\w+)[\s/>]|<!--",
     "quotes": r"[\n\x0b] {0,3}>",
@@ -105,6 +106,8 @@ class Document:
         def peel(outer: Reading) -> Reading:
             nonlocal signs
             layers.update(signs)
+            if "escaped bytes" in signs and (unreadable := encoded.unreadable_escapes(outer)):
+                self._pending.append((unreadable, depth + 1, is_markup))
             inner = self._unescape(outer) if "escapes" in signs else outer
             if inner is outer:  # Escapes come off first, since they may hide any of the rest.
                 inner = self._unwrap(outer, signs - {"html"} if is_markup else signs, depth)

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 
 from masking.native_re2 import Expression
+from masking.text.formats import unknown_charset
 from masking.text.formats.escapes import read_form_escapes
-from masking.text.formats.mime import BASE64_LINES, decode_base64, find_parts
+from masking.text.formats.mime import BASE64_LINES, base64_bytes, decode_base64, find_parts
 from masking.text.offsets import Span
 from masking.text.reading import Edit, Reading, without_nul
 
@@ -30,6 +31,8 @@ _BASE64 = Expression(rf"(?:{_DIGIT}{{40,}}\r?\n[ \t]*)+{_DIGIT}+={{0,2}}|{_DIGIT
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _IS_UTF8_TEXT = re.compile(rb"(?:[\t\n\r -~]|[\xc2-\xf4](?:[\x80-\xbf]{1,3}|\Z))+").fullmatch
 _IS_OBJECT_ID = re.compile(r"\d{1,10}").fullmatch  # Sites encode those, and no label says what they are.
+# Both decode to bytes that may look like GBK.
+_IS_NUMBER_OR_WORDS = re.compile(rb"[A-Za-z_-]*+\d{7}|[\d_-]{12}|(?:[A-Z_-]{0,3}+[a-z]{2,}+)++\d?\Z").match
 _LONE_WORD = re.compile(r"\s+\S*\Z")
 
 # A value whose spaces are plus signs, or that holds JSON or HTML. An encoder leaves no @ or / as it is.
@@ -79,7 +82,7 @@ def base64_texts(reading: Reading) -> Reading | None:
         run = digits.translate(_URL_SAFE).decode()
         if "\n" in run and not run.endswith("=") and len("".join(run.split())) % 4:
             run = _LONE_WORD.sub("", run)  # The first word of the line after it.
-        decoded = decode_base64(run)
+        decoded = FILE_MARK if unknown_charset.is_text(base64_bytes(run)) else decode_base64(run)
         if decoded is not None and not _IS_OBJECT_ID(decoded):
             edits.append((start, start + len(run), without_nul(decoded)))
     return reading.excerpts(edits) if edits else None
@@ -89,7 +92,16 @@ def _starts_as_text(run: bytes) -> bool:
     """Rules out IDs, paths and random tokens before the whole run is decoded."""
     if run.islower() or run.isupper() or run.isdigit():
         return False
-    return _IS_UTF8_TEXT(binascii.a2b_base64(run[:12].translate(_URL_SAFE))) is not None
+    opening = binascii.a2b_base64(run[:12].translate(_URL_SAFE))
+    return _IS_UTF8_TEXT(opening) is not None or (
+        unknown_charset.may_start_text(opening) and not _IS_NUMBER_OR_WORDS(run)
+    )
+
+
+def unreadable_escapes(reading: Reading) -> Reading | None:
+    """A file for each run of escapes in an unknown charset. It is read apart, so a link stays whole."""
+    edits = [(*span, FILE_MARK) for span in unknown_charset.escaped_spans(reading.ascii)]
+    return reading.excerpts(edits) if edits else None
 
 
 def _form_spans(reading: Reading) -> list[Span]:

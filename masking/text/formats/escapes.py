@@ -40,6 +40,11 @@ _IS_QUOTED_PRINTABLE = re.compile(rf"=(?:3D|20\r?\n|{_QUOTED_CHARACTER})").searc
 _QUOTED_PRINTABLE = re.compile(
     rf"(=(?:{_QUOTED_CHARACTER}|3D|(?:20|09)(?![0-9])|0D(?==0A)|(?<==0D=)0A|\r?\n(?!\0)))"
 )
+# A capitalised word with an accented letter in Latin-1, as in M=FCller. Error=E4 looks the same, so such
+# words are read only in a text where one has letters after its accent, or that has a soft line break.
+_ACCENTED = r"=[EF][0-9A-F]"
+_LATIN_WORD = re.compile(rf"(\b[A-Z][a-z]*+(?:{_ACCENTED}[a-z]*+)++(?![\w=&/]))")
+_IS_LATIN_1 = re.compile(r"=(?<=[A-Za-z]=)(?:[EF][0-9A-F][a-z]++(?![\w=&/])|\r?\n[a-z])").search
 _DROP_SOFT_BREAKS = re.compile(_SOFT_BREAK).sub
 
 _FORM_TAIL = rf"%[89abAB]{_HEX}"
@@ -76,9 +81,13 @@ def _entity_meaning(entity: str) -> str:
 
 def read_quoted_printable(reading: Reading) -> Reading:
     """For a piece of a mail that was pasted without the header that names its encoding."""
-    if "=" not in reading.text or not _IS_QUOTED_PRINTABLE(reading.text):
+    if "=" not in reading.text:
         return reading
-    return reading.substitute(_QUOTED_PRINTABLE, _quoted_meaning)
+    if _IS_LATIN_1(reading.text):
+        reading = reading.substitute(_LATIN_WORD, lambda word: binascii.a2b_qp(word).decode("latin-1"))
+    if _IS_QUOTED_PRINTABLE(reading.text):
+        reading = reading.substitute(_QUOTED_PRINTABLE, _quoted_meaning)
+    return reading
 
 
 def _quoted_meaning(escape: str) -> str:

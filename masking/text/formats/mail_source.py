@@ -136,7 +136,8 @@ def _body(text: str, part: Part, wrapping: _Wrapping) -> Iterator[Edit]:
     charset = "" if "2022" in part.charset else part.charset  # Its own escapes are read in the next round.
     for run in re.compile(f"{piece}(?:{piece})*+").finditer(text, start, end):
         decoded = charsets.decode(binascii.a2b_qp(soft_break.sub("", run[0])), charset)
-        yield *run.span(), wrapping.wrap(decoded)
+        if part.charset or "\ufffd" not in decoded:  # Otherwise it is left for unknown_charset.py.
+            yield *run.span(), wrapping.wrap(decoded)
 
 
 def _headers(text: str, start: int, end: int, wrapping: _Wrapping) -> Iterator[Edit]:

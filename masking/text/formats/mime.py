@@ -119,9 +119,13 @@ def _end_of_body(text: str, start: int, limit: int, margin: str, boundary: str) 
     return limit
 
 
-def decode_base64(encoded: str, charset: str = "") -> str | None:
-    """The text in some base64, or None if it holds something else."""
+def base64_bytes(encoded: str) -> bytes:
     digits = _NOT_BASE64.sub("", encoded)
     digits = digits[:-1] if len(digits) % 4 == 1 else digits  # It was cut short.
-    decoded = charsets.decode(binascii.a2b_base64(digits + "=="), charset)
+    return binascii.a2b_base64(digits + "==")
+
+
+def decode_base64(encoded: str, charset: str = "") -> str | None:
+    """The text in some base64, or None if it holds something else."""
+    decoded = charsets.decode(base64_bytes(encoded), charset)
     return decoded if charsets.is_text(decoded) else None
