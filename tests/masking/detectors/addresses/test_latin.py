@@ -182,6 +182,9 @@ ADDRESSES = [
     "<<320 First Street. S.E>>. is the site",
     "Is <<190 East Price Street, Linden NJ>> inside your area?",
     "mail it to <<lock box 427 jamison pa 18929>> thanks",
+    "<<12 Main St>> 4111 1111 1111 1111 is on the receipt",
+    "<<12 Oak Ave>>, 123-45-6789",
+    "<<12 Oak Ave>> SKU AB-1234",
     "It went to <<12 Main St>> 3 days ago",
 ]
 LOOK_ALIKES = [
