@@ -1,14 +1,13 @@
 """System checks for the sign-in settings. `serve` refuses to start on any of them."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.core import checks
 
 from gateway_project.checks import TAG, Problem, as_errors
-from gateway_project.outbound import is_safe_url
+from gateway_project.outbound import is_safe_url, is_usable_bundle
 
 CLIENT = ("OIDC_ISSUER", "OIDC_CLIENT_ID", "OIDC_CLIENT_SECRET")
 
@@ -30,5 +29,5 @@ def _problems() -> Iterator[Problem]:
         yield 3, "OIDC_ISSUER must be an https URL.", "Only loopback may use http."
     if not any([*settings.OIDC_ROLE_GROUPS.values(), settings.OIDC_ADMINISTRATOR_GROUPS]):
         yield 4, "No group at the identity provider has a role.", "Set OIDC_APPROVER_GROUPS and the others."
-    if settings.OIDC_CA_BUNDLE and not Path(settings.OIDC_CA_BUNDLE).is_file():
-        yield 5, "OIDC_CA_BUNDLE can't be read.", "Give the path of a PEM file."
+    if not is_usable_bundle(settings.OIDC_CA_BUNDLE):
+        yield 5, "OIDC_CA_BUNDLE can't be read as certificates.", "Give the path of a PEM file."

@@ -75,7 +75,12 @@ def test_signing_on_leads_only_to_our_own_pages(client, settings, monkeypatch, w
 
 @pytest.mark.parametrize(
     ("changes", "numbers"),
-    [({}, []), ({"ADMIN_PASSWORD_SIGN_IN": False}, [1]), ({"OIDC_ISSUER": "http://id.example"}, [2, 2, 3])],
+    [
+        ({}, []),
+        ({"ADMIN_PASSWORD_SIGN_IN": False}, [1]),
+        ({"OIDC_ISSUER": "http://id.example"}, [2, 2, 3]),
+        ({"OIDC_ISSUER": "https://id.example", "OIDC_CA_BUNDLE": __file__}, [2, 2, 5]),
+    ],
 )
 def test_the_settings_are_checked(settings, changes, numbers):
     for name, value in changes.items():
