@@ -11,6 +11,8 @@ from gateway_project.golive.checks.shared import OUR_FAULT, adding, placeholders
 from gateway_project.golive.report import Result, check
 from gateway_project.golive.stage import Stage, StageCaller
 from gateway_project.golive.ticket import KNOWN_VALUE
+from gateway_project.providers.body import chat_tool_call
+from gateway_project.providers.prompt import ToolCall
 from gateway_project.rehearsal.standin import Received, Responder
 
 _CALL_ID = "call_1"
@@ -65,11 +67,7 @@ def _offering(name: str) -> dict[str, Any]:
 
 
 def _call(name: str, about: str) -> dict[str, Any]:
-    return {
-        "id": _CALL_ID,
-        "type": "function",
-        "function": {"name": name, "arguments": json.dumps({"about": about})},
-    }
+    return chat_tool_call(ToolCall(_CALL_ID, name, json.dumps({"about": about})))
 
 
 def _calling_with_a_placeholder(name: str) -> Responder:
