@@ -1,6 +1,6 @@
 """What one busy caller costs another, and a worker's memory at its cap.
 
-python -m tests.benchmarks.sharing [queue] [slow_model] [memory]
+python -m tests.benchmarks.sharing [queue] [slow_rule] [slow_model] [memory]
 """
 
 import asyncio
@@ -8,6 +8,7 @@ import sys
 import time
 from collections import Counter
 
+import httpx
 import uvloop
 
 from tests.benchmarks import rig
@@ -16,8 +17,20 @@ from tests.benchmarks import rig
 from gateway_project.rehearsal.client import GatewayClient
 from tests.benchmarks import texts
 from tests.harness.gateway import chat_body
+from tests.harness.publishing import publishing
 
 SPACED_NUMBERS = "1 2 3 4 5 6 7 8 9 0 "
+
+
+def _longest_stall(gateway, flooding):
+    """On a thread, so that the flood's own client can't hold it up. The event loop answers this at once."""
+    longest = 0
+    with httpx.Client(base_url=gateway.url, trust_env=False, timeout=60) as client:
+        client.get("/healthz")
+        while not flooding.done():
+            longest = max(longest, client.get("/healthz").elapsed.total_seconds())
+            time.sleep(0.005)
+    return longest
 
 
 async def _beside(gateway, flood, probe):
@@ -25,20 +38,19 @@ async def _beside(gateway, flood, probe):
     async with (
         GatewayClient(gateway.url, gateway.reveal_token) as busy,
         GatewayClient(gateway.url, gateway.masked_token) as other,
-        GatewayClient(gateway.url, "unknown") as stranger,  # Refused on the event loop, with no other work.
     ):
-        flooding = asyncio.gather(*map(busy.ask, flood))
-
-        async def longest(client, body):
-            answers = []
-            while not flooding.done():
-                answers.append(await client.ask(body))
-                await asyncio.sleep(0.01)
-            return max(answer.seconds for answer in answers), {answer.status for answer in answers}
-
-        (wait, statuses), (stall, _) = await asyncio.gather(longest(other, probe), longest(stranger, {}))
-        own = dict(Counter(answer.status for answer in await flooding))
-    return f"the other waits {wait * 1000:.0f} ms ({statuses}), the loop {stall * 1000:.0f} ms; its own {own}"
+        flooding = asyncio.get_running_loop().create_future()
+        stall = asyncio.create_task(asyncio.to_thread(_longest_stall, gateway, flooding))
+        await asyncio.sleep(0.2)
+        sent = asyncio.gather(*map(busy.ask, flood))
+        sent.add_done_callback(flooding.set_result)
+        answers = []
+        while not sent.done():
+            answers.append(await other.ask(probe))
+            await asyncio.sleep(0.01)
+    wait, statuses = max(answer.seconds for answer in answers), {answer.status for answer in answers}
+    own, stalled = dict(Counter(answer.status for answer in await sent)), await stall
+    return f"the other waits {wait * 1000:.0f} ms {statuses}, the loop {stalled * 1000:.0f} ms; its own {own}"
 
 
 def queue():
@@ -53,6 +65,15 @@ def queue():
         }
         for name, case in cases.items():
             print(f"{name}: {uvloop.run(_beside(gateway, *case))}", flush=True)
+
+
+def slow_rule():
+    with rig.model() as model, rig.gateway(model) as gateway:
+        gateway.shell(publishing(pattern=r"M\d+(.*Z)?", samples=("card <<M12345678>>", "room 12")))
+        rig.seconds_until(lambda: "GW_MEMBER" in gateway.post("card M12345678").text)
+        for size in (8_000, 60_000, 1_000_000):
+            result = uvloop.run(_beside(gateway, [chat_body("M1 " * (size // 3))] * 4, chat_body("hello")))
+            print(f"4 x {size // 1000} KB that suit a slow rule: {result}", flush=True)
 
 
 def slow_model():
@@ -70,5 +91,5 @@ def memory():
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["queue", "slow_model", "memory"]:
+    for name in sys.argv[1:] or ["queue", "slow_rule", "slow_model", "memory"]:
         globals()[name]()
