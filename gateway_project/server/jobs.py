@@ -32,7 +32,7 @@ def jobs_of(worker: Worker) -> list[Job]:
         Job("webhook", webhook.send_due, seconds=1),
         Job("mail", mail.send_due, seconds=1),
         Job("old-notices", sources.forget_old_notices, seconds=3600),
-        Job("memory", memory.give_back, seconds=10),
+        Job("memory", memory.give_back, seconds=2),
     ]
 
 

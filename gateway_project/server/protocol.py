@@ -64,6 +64,12 @@ class GuardedProtocol(HttpToolsProtocol):
         if not self._declining_upgrade:
             super().on_message_complete()
 
+    def on_response_complete(self) -> None:
+        # The part of a refused body that had arrived would otherwise stay for as long as the connection.
+        if self.cycle.response_complete:
+            self.cycle.body = bytearray()
+        super().on_response_complete()
+
     def _unsupported_upgrade_warning(self) -> None:
         """Java's HttpClient offers HTTP/2 by default, and the parser then skips the body.
 

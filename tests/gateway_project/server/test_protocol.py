@@ -1,5 +1,6 @@
 """HTTP as unusual clients speak it, on a real socket."""
 
+import asyncio
 import inspect
 import json
 import re
@@ -7,9 +8,12 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+from uvicorn import Config
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.server import ServerState
 
 from gateway_project.rehearsal.standin import answering
+from gateway_project.server.protocol import GuardedProtocol
 from tests.harness.gateway import chat_body, wait_until
 from tests.harness.sockets import connect, head
 
@@ -22,6 +26,25 @@ def statuses(connection):
 def test_uvicorn_still_calls_the_private_hook_that_we_override():
     handler = inspect.getsource(HttpToolsProtocol.data_received).partition("HttpParserUpgrade")[2]
     assert "self._unsupported_upgrade_warning()" in handler
+
+
+def test_the_unread_body_of_a_refused_request_is_let_go():
+    async def refuse(_scope, _receive, send):
+        await send({"type": "http.response.start", "status": 401, "headers": [(b"content-length", b"0")]})
+        await send({"type": "http.response.body"})
+
+    async def held_after_the_refusal():
+        protocol = GuardedProtocol(Config(refuse, log_config=None), ServerState(), {})
+        async with await asyncio.get_running_loop().create_server(lambda: protocol, "127.0.0.1") as server:
+            reader, writer = await asyncio.open_connection(*server.sockets[0].getsockname())
+            writer.write(b"POST / HTTP/1.1\r\nContent-Length: 5000\r\n\r\n" + b"x" * 4000)
+            assert b"401" in await reader.readline()
+            protocol.transport.close()
+            writer.close()
+            await writer.wait_closed()
+        return protocol.cycle.body
+
+    assert asyncio.run(held_after_the_refusal()) == b""
 
 
 def test_a_request_that_is_pipelined_behind_a_large_body_is_served(gateway, upstream):
