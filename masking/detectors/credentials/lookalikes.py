@@ -3,6 +3,7 @@
 import re
 
 from masking.detectors.credentials.shapes import changes_case_often, reads_as_name, split_words
+from masking.detectors.credentials.source_code import is_expression
 from masking.detectors.credentials.words import NAMING_WORDS, SECRET_NOUNS
 from masking.detectors.quick_pattern import QuickPattern
 
@@ -12,7 +13,8 @@ _PLACEHOLDER = QuickPattern(
     | .*(?: x{6} | \*{3} | • | … | \.{3} | [_-]x{3,}$ | redacted | placeholder )
     | (?:.*[\W_])? (?:your|insert|replace|enter) [a-z_ -]* (?:key|token|secret|pass|pwd|here)
     | (?:change|replace|fill) [_-]? (?:me|it|this|in) (?:$|[\W_]|(?-i:[A-Z][a-z]{3}))
-    | (?:some|my|your|the) (?:pwd|pass(?:word)?|secret|token|key)$
+    | (?:some|my|your|the|wrong|bad|invalid|fake|dummy|example) [_-]? (?:pwd|pass(?:word)?|secret|token|key)$
+    | (?:test|foo|secret) [_-]? token (?:bar)?$
     | [a-z]+(?:_[a-z]+)+_$ | [A-Z_]*<[A-Z_]+>[A-Z_]*$
     | <[\w\pL ./-]*>$ | [<\[(] [\pL_ -]* [>\])]?$
     """
@@ -45,18 +47,26 @@ _PLAINLY_CODE = QuickPattern(
     # What only another key can open: a Kubernetes SealedSecret, Spring's cipher text and Ansible's vault.
     | A[gQ][A-D][A-Za-z\d+/]{61,}=*$ | \{cipher\} | \$ANSIBLE_VAULT
     # A path, or a picture or the rest of a link in Markdown.
-    | /(?:tmp|var|usr|etc|opt|home|Users|Library)/ | ~/[.a-z] | [\w*./-]*/[\w-]*\.[a-z]{1,5}$
+    | /(?:tmp|var|usr|etc|opt|home|run|srv|mnt|root|Users|Library)/ | ~/[.a-z] | [\w*./-]*/[\w-]*\.[a-z]{1,5}$
     | !\[[^\]]*\]\( | .?\]\(https?:
     # A format string, or the address of a secret in a store.
     | (?:%[sd]\W?){2,}$ | \$(?i:secret|env):// | //(?:vault|aws|gcp)\b
     # The next option, or the name of the next setting.
     | --[a-z]+(?:-[a-z]+)*$ | [a-z]+(?:[.-][a-z]+){2,}=$
     # A constant, a type of C, or an attribute of an attribute.
-    | [A-Z]{2,12}(?:_[A-Z\d]{2,12}){2,}$ | [a-z\d_]+_t[*&]$ | (?:[A-Za-z]{1,12}\.){2,}[A-Za-z]{2,12}$
+    | [A-Z]{2,12}(?:_[A-Z\d]{2,12}){2,}$ | [a-z\d_]+_t[*&]$ | (?:[a-z\d]+_){2,}t$
+    | (?:[A-Za-z]{1,12}\.){2,}[A-Za-z]{2,12}$
     # A call, a decorator, a tuple or an item.
     | (?:[a-z]{4}[A-Za-z]*\.)+[a-z]{3}[A-Za-z]*\(\w*\) | [a-z_.]*b(?:ase)?(?:16|32|64)_?(?:en|de)code
     | \[?(?:[a-z]{4,}\.[a-z_]+|[A-Z]+[a-z]{4}[A-Za-z]*)\(\) | [A-Z][a-z]{3}[A-Za-z]*\.[A-Z][A-Z\d_]+\)
-    | @[a-z_.]{4,}\( | \(['"] | [a-z_]+\[\d\][})\]]*$
+    | @[a-z_.]{4,}\( | \(['"] | [a-z_]+\[\d\][})\]]*$ | [a-z_]+\)\)$
+    # A variable that a shell or a container file escapes, or a form's checks.
+    | \\?"?\$\$?\{?[A-Z]+_[A-Z_]+\}?(?:\\"?)?$
+    | (?:required|nullable|sometimes|confirmed|string|(?:min|max):\d+)(?:$|\|[a-z]) | current_password:
+    # A variable of Perl, a path that starts with one, or an argument that is passed by name.
+    | \$\w+::\w+-> | \$[a-z]+/[a-z]+[/.] | [a-z]+(?:[A-Z][a-z]{3,})+=$
+    # A class in its namespace, or a cell that links to one.
+    | \[?(?:[A-Z][a-z]+[A-Za-z]*\\){2}
     # A mangled symbol.
     | (?:\w+\$){3}[a-z]+_
     # A selector of Objective-C or of CSS, or a character class.
@@ -81,13 +91,15 @@ _OTHER_VALUE = QuickPattern(
     | [<>=~]*\d{1,3}(?:[-~/]\d{1,3})?\+?-?
       (?:%|st|nd|rd|th|am|pm|x|(?:char|character|digit|letter|bit|byte|day|hour|hr|min|minute|sec|time)s?)?$
     | (?:2\.4|5)G(?:Hz)?$ | \d+(?:[年元块次]|\ times) | [$£€¥]\d{1,4}(?:[.,]\d+)?$
+    | \d+\.\.\d+$ | \d+/(?:tcp|udp)$ | \d+\.(?:second|minute|hour|day|week|month|year)s?(?:$|\.[a-z_]+$)
     # An error code, a device or a short word.
-    | \#\d+$ | (?:err|error|http|ora)[_-]?\d+$ | 0x[\da-f]{8}$ | 0b[01_]{8,}$
+    | \#\d+$ | (?:err|error|http|ora)[_-]?\d+$ | 0x[\da-f]{8}$ | 0x[\da-f]+u?l$ | 0b[01_]{8,}$
     | (?:iphone|ipad(?:os)?|ios|android|macos|win|windows|pixel|mate|nova|redmi|reno|galaxy|wifi)
       \d\d?(?:pro|max|plus)*$
     | (?:chrome|firefox|safari|edge|ubuntu|centos|python|java|excel|office|outlook)
       (?:\d{1,2}|20\d\d|[02-9]\d\d|1[013-9]\d|12[0-24-9]|\d*\.[\d.]*)$  # Any version but 123.
-    # An algorithm, or a package's checksum.
+    # An algorithm, a fingerprint, or a package's checksum.
+    | (?:[\da-f]{2}:){7} | scram-sha- | argon2(?:id?|d)[a-z]*$
     | sha(?:1|256|384|512)[-:][\w+/]{27}
     | (?:(?:aes|sha|rsa|hmac|pbkdf|sm|md|tls|wpa|fido)-?(?:[1-5]|128|192|256|384|512|1024|2048|4096)?(?:-|$))+
       (?:gcm|cbc|psk)?$
@@ -99,12 +111,12 @@ _NAME_OF_VARIABLE = re.compile(r"[A-Za-z_. -]+|[a-z]+_[a-z]+[12]")
 
 def is_placeholder(value: str) -> bool:
     """`xxxxxx`, `<password>`, `your-key-here`, `DB_PASSWORD`."""
-    return _PLACEHOLDER.starts(value) or _names_a_secret(value.rstrip(")]}"))
+    return _PLACEHOLDER.starts(value) or _names_a_secret(value.rstrip(")]}").lstrip("#@"))
 
 
 def _is_reference(value: str) -> bool:
     """Code or configuration that says where the secret is kept."""
-    if _PLAINLY_CODE.starts(value) or _KIND_OF_PASSWORD.match(value):
+    if _PLAINLY_CODE.starts(value) or _KIND_OF_PASSWORD.match(value) or is_expression(value):
         return True
     if (call := _CALL.match(value)) and _all_read_as_names(call["callee"]):
         return True

@@ -10,6 +10,7 @@ from masking.detectors.credentials.lookalikes import (
     names_a_member,
 )
 from masking.detectors.credentials.shapes import changes_case_often, is_plain_name, reads_as_name
+from masking.detectors.credentials.source_code import is_name_in_code
 
 # No key is longer, so a longer run is a piece of an encoded file. Validators read no further than this.
 LONGEST_KEY = 400
@@ -41,7 +42,7 @@ def is_token(value: str) -> bool:
     head = value[:LONGEST_KEY].strip("\"'`.,;")
     if len(head) < 8 or is_other_value(head) or reads_as_name(head):
         return False
-    return not (is_stand_in(head) or names_a_member(head))
+    return not (is_stand_in(head) or names_a_member(head) or is_name_in_code(head))
 
 
 def has_session_cookie(header: str) -> bool:

@@ -15,6 +15,7 @@ from masking.detectors.credentials.words import (
 
 _OPENING_QUOTES = "\"'`「『【"
 _CLOSING_QUOTES = "\"'`」』】"
+_LIST_OF_TEXTS = ("['", '["')  # As a web framework logs the fields of a form.
 _NEXT_FIELD = re.compile(r"[&;,](?!\w*(?:pass|pwd))[a-z_ ]{3,30}[=:].*|</\w+>.*", re.IGNORECASE)
 _WRAPPED = re.compile(r"\*\*([^*]+)\*\*|\(([^()]+)\)|([^({\[]+)[)}\]]+|<((?=.*\d{3})[A-Za-z\d]+)>")
 _BETWEEN_TWO_STRINGS = re.compile(r"""["'] ?[%+,] [(\w]""")  # The quote ends a string, and code follows.
@@ -28,6 +29,8 @@ _CHINESE_PASSWORD = re.compile(r"[^\x00-\x7f码碼错误号败常]{2,6}\d{3,8}")
 _HAS_A_SYMBOL_ANYWAY = re.compile(
     r".*@.*\.[A-Za-z]{2}|(?i:order|ticket|case|ref|invoice|item|issue|no\.?)#|[A-Z]{0,3}[#$][\d-]+$"
     r"|[A-Z\d-]+!+$|\d+[%*]|[@#][\w-]+$|root@"
+    # A version of a package, a login on a host, or arithmetic on a constant.
+    r"|[a-z-]+@v\d|(?:login|user)@|[A-Z\d]+_[A-Z_]+[*^]\d"
     # An issue, or a place on a page.
     r"|[a-z][a-z-]+[a-z]#(?:\d{1,3}|_[\w-]*)$|[a-z]+-[a-z]+#\d+$|[\w-]+#(?:section|issuecomment|L\d)"
 )
@@ -38,6 +41,8 @@ def bare(value: str) -> str:
     value = value[:LONGEST_KEY]
     if value.isalnum():
         return value
+    if value.startswith(_LIST_OF_TEXTS):
+        value = value[1:].rstrip("]})")
     if value[:1] in _OPENING_QUOTES:
         return value[1:].rstrip(_CLOSING_QUOTES).strip()
     value = _NEXT_FIELD.sub("", value).rstrip(".,;:?'\\").lstrip(",;:?")
@@ -54,7 +59,7 @@ def is_password(value: str) -> bool:
     if " " in text or not text.isascii():
         return _is_phrase(text)
     if _WORDS.fullmatch(text):
-        if value[0] in _OPENING_QUOTES:
+        if value[0] in _OPENING_QUOTES or value.startswith(_LIST_OF_TEXTS):
             return _is_unusual_word(text)
         return text.lower().rstrip("!") in COMMON_PASSWORDS or _is_random_letters(text)
     return not is_prose(text)

@@ -22,6 +22,7 @@ from masking.detectors.credentials.passwords import (
     is_unannounced_password,
 )
 from masking.detectors.credentials.shapes import changes_case_often, split_words
+from masking.detectors.credentials.source_code import is_name_in_code
 from masking.detectors.credentials.words import word_set
 from masking.detectors.quick_pattern import QuickPattern
 
@@ -34,7 +35,7 @@ _SECRET = re.compile(
 )
 _LEFT_TO_OTHER_RULES = QuickPattern(
     r"""(?: pin(?:\ code)?(?:\ is)?[ :"]* | [@/=][!-~]*: | (?:passwords?|pin)\( | noqa:[ ] | \):\s*\n[ ]{4,}
-    )\n?$"""
+      | \n\s*\w+[ ]=[ ] | \|(?:min|max): )\n?$"""
 )
 _PREPOSITION = re.compile(r"\b(?:to|as|with|now|still)\W*$")
 _SETS_OR_USES = re.compile(r"\b(?:chang|set|reset|updat|tried|try|log|sign|is\b|was\b|it's)(?!.* sen[dt])")
@@ -59,6 +60,15 @@ _COLON_OF_SOMETHING_ELSE = QuickPattern(
     r"""(?:\d:\d[\d:.+Z-]*|\w::\w+[&*]|"(?:ip|email|user\w*|id|time\w*)":[ ]?"[^"]+")$"""
 )
 _ASSIGNS = re.compile(r"[:=]+>?\s*")
+_REST_OF_NAME = re.compile(r"[_a-z]")
+_REST_OF_ASSIGNMENT = re.compile(r"""(\w+)["']? ?[:=]\s*""")
+# What a setting says about passwords, as in `password_min_length`.
+_ABOUT_A_PASSWORD = word_set("""
+    age algorithm at days encoder expiration expires expiry field file format hint history label length
+    lifetime max min path pattern policy prompt regex reset rounds rules timeout title token ttl type url
+    within
+""")
+_STATES_PLAINLY = re.compile(r"(?:\b(?:is|was|to)|[是为為成:])\W*$")
 _YEAR = re.compile(r"20[12]\d")
 _ENCODED_FILE = re.compile(r"[a-z\d+/]{28}|\b[as]k[+/]\S{4}")  # Base64 spells `key` by chance.
 _NOT_A_SECRET_KIND = word_set("""
@@ -66,7 +76,7 @@ _NOT_A_SECRET_KIND = word_set("""
     host idempotency idempotent issue item licence license lock lookup message next object order oss page
     pagination partition payment prev previous primary product project pub public publishable push record
     release request routing row s3 share site sort storage sync trace tracking translation unique unsubscribe
-    xsrf
+    websocket xsrf
 """)
 # Words that only end in `key`, and names of public values in assemblies and mail headers.
 _NAMES_NO_SECRET = re.compile(
@@ -81,9 +91,21 @@ def states_password(statement: str) -> bool:
     head, value = split_value(statement)
     if _LEFT_TO_OTHER_RULES.occurs_in(head) or _YEAR.fullmatch(value):
         return False
+    if _is_about_code(head, value):
+        return False
     if _only_points_somewhere(head) and not (changes_case_often(value) or value.istitle()):
         return False
     return is_about(_PASSWORD, head) and is_unannounced_password(value)
+
+
+def _is_about_code(head: str, value: str) -> bool:
+    """Code has the word in its names, and its manuals quote other names in the same breath."""
+    after_word = _PASSWORD.split(head)[-1]
+    if _REST_OF_NAME.match(after_word):
+        setting = _REST_OF_ASSIGNMENT.fullmatch(after_word)
+        return setting is None or not _ABOUT_A_PASSWORD.isdisjoint(setting[1].split("_"))
+    is_quoted_code = value[:1] == "`" and (not any(map(str.isdigit, value)) or is_name_in_code(bare(value)))
+    return is_quoted_code and not _STATES_PLAINLY.search(after_word)
 
 
 def states_pin(statement: str) -> bool:
