@@ -1,6 +1,6 @@
 """Accuracy of the pattern rules: identifiers, links, access codes and refusals.
 
-    python -m tests.benchmarks.identifiers labelled {first,second,third,fourth} [--show]
+    python -m tests.benchmarks.identifiers labelled PART [--show]
     python -m tests.benchmarks.identifiers pastes FOLDER GLOB [--show CLASS ...]
     python -m tests.benchmarks.identifiers recall {handles,births,births-zh} FILE ... [--show]
 
@@ -21,6 +21,7 @@ from masking.packs.loader import builtin_rules
 from masking.rule import CREDENTIAL
 from tests.data.unseen import load
 
+PARTS_WITH_CREDENTIALS = ("first", "second", "third", "fourth")
 PASTE_BYTES = 1024
 PASTES_PER_FILE = 100  # So that a few huge files don't decide the result.
 # The group of each pattern is the value: an @handle, or the year in which a sentence says somebody was born.
@@ -84,7 +85,8 @@ def labelled(options):
     ruleset = Ruleset(builtin_rules())
     score_labelled(ruleset, f"mail_{options.part}", options.show)
     score_labelled(ruleset, f"tickets_{options.part}", options.show)
-    count_refusals(ruleset, f"credentials_{options.part}", options.show)
+    if options.part in PARTS_WITH_CREDENTIALS:
+        count_refusals(ruleset, f"credentials_{options.part}", options.show)
 
 
 def cut(path):
@@ -145,7 +147,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     commands = parser.add_subparsers(required=True)
     command = commands.add_parser("labelled")
-    command.add_argument("part", choices=["first", "second", "third", "fourth"])
+    command.add_argument("part", choices=[*PARTS_WITH_CREDENTIALS, "fifth", "sixth"])
     command.add_argument("--show", action="store_true", help="print each mistake")
     command.set_defaults(run=labelled)
     command = commands.add_parser("pastes")
