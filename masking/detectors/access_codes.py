@@ -12,6 +12,9 @@ from masking.detectors.quick_pattern import QuickPattern
 
 _LONGEST_STATEMENT = 2000  # Characters, links included.
 _REACH = 300  # From the thing to its code, without links.
+_REACH_OF_A_LOCK = 100  # To digits that no word calls a code.
+_REACH_OF_A_LINK = 32
+_LONGEST_GAP = 56  # From the word for a code to the code.
 
 # Cards that open something, and not a person's account.
 _OTHER_CARD = re.compile(r"(?:gift|key|door|access)[ _-]?card|(?:the|this) card|[礼禮]品卡|门禁卡|門禁卡")
@@ -23,12 +26,29 @@ _SOMEONES_OWN = QuickPattern(
     | \b(?:my|his|her|their|your)\ (?:(?:new|old|current|wi-?fi)\ )?(?:pass|pw|pin) | \bmy\ \w+\ pass
     | [账帐賬帳][号户號戶] | 登[录陆錄入] | 支付 | 交易 | 取款 | [银銀]行 | 信用卡
     | [邮郵]箱 | 数据库 | 服务器 | [锁鎖]屏 | 用[户戶]名 | 我的密 | 我家 | 家里
+    | \b(?:verification|sms|otp|2fa|mfa)\b | [验驗][证證][码碼]
     | [改换換][成为為了] | \b(?:changed|reset|forgot)
     """
 )
-_LINK = re.compile(r"https?://[!-~]+")
+_LINK = re.compile(r"https?://[!-~]+", re.IGNORECASE)
+_ID_IN_PATH = re.compile(r"\w+://[^/]+/.*?[\w-]{8}")
 _SIGN_IN_PAGE = re.compile(r"log-?[io]n|sign-?in|admin|console|:\d\d")
 _CODE_WORD = re.compile(r"pass ?(?:code|word|key)|\bpin|pwd?\b|combination|code|[码碼]|口令")
+_PASSWORD = re.compile(r"pass ?(?:code|word|key)|\bpin|pwd?\b|密[码碼]|口令")
+# Words before a number that is no code: a measure, a time, a place or somebody's own.
+_NO_CODE_FOLLOWS = QuickPattern(
+    r"""
+      \b(?: price | costs? | total | paid | charged? | quoted? | size | width | height | year | flat | unit
+          | apt | suite | flight | ext | port | line | pid | account | acct | app | card | bank )
+      (?:\ is|\ was|\ to|\ of|:)?\ *$
+    | \b(?:at|in|on|of|from|since|until|about|around|over|under|than|x)\ $
+    | (?:[栋棟幢座室约約]|单元|型|款)\ ?$
+    """
+)
+_NAME_OF_A_CODE = re.compile(
+    r"(?:\b[a-z'-]+ ){1,2}(?:pass(?:word|code)|code|pin)s?\b|\bpuk\b|[^\x00-\x7f](?:[码碼]|序[号號])",
+    re.IGNORECASE,
+)
 _CLAUSE_BREAK = re.compile(r"[;。\n]|[.!?] ")
 _KEYPAD_CODE = re.compile(r"[#*]?[A-Za-z]{0,2}\d(?:[ #*-]?[\dA-Z]){2,}[#*]?")
 _CODE_STATEMENT = re.compile(
@@ -81,15 +101,36 @@ def states_shared_code(statement: str) -> bool:
     """Reads from the thing that is opened to its code, and declines if the subject changes on the way."""
     if len(statement) > _LONGEST_STATEMENT:
         return False
+    if _LINK.match(statement) and not _follows_a_shared_link(statement):
+        return False
     head, value = split_value(_LINK.sub(_link_in_a_word, statement))
     if len(head) > _REACH or not bare(value):
         return False
+    if not _PASSWORD.search(head):
+        return _is_still_about_the_lock(head) and is_access_code(value)
     if ends_in_other_label(_CODE_WORD.split(head)[-1]):
         return False
     # Only the code's own line and the one before it say whose it is.
     head = head.replace("card n", "n") if "gift" in head else head
     clauses = _CLAUSE_BREAK.split(_OTHER_CARD.sub("", head).rstrip())
     return not _SOMEONES_OWN.occurs_in(" ".join(clauses[-2:])) and is_access_code(value)
+
+
+def _follows_a_shared_link(statement: str) -> bool:
+    """Such a link names one thing by an ID, and its password stands close by."""
+    *_, link = _LINK.finditer(statement)
+    rest = " ".join(statement[link.end() :].lower().split())
+    password = _PASSWORD.search(rest)
+    return bool(_ID_IN_PATH.match(link[0])) and (password is None or password.start() <= _REACH_OF_A_LINK)
+
+
+def _is_still_about_the_lock(head: str) -> bool:
+    subject = _CODE_WORD.split(head)[-1]
+    return not (
+        len(subject) > _REACH_OF_A_LOCK
+        or _NO_CODE_FOLLOWS.occurs_in(head)
+        or ends_in_other_label(subject.rpartition(",")[2])
+    )
 
 
 def _link_in_a_word(link: re.Match[str]) -> str:
@@ -99,10 +140,16 @@ def _link_in_a_word(link: re.Match[str]) -> str:
 
 def states_some_code(statement: str) -> bool:
     """Accepts the code of anything but an error, a promotion and the like: those are few enough to list."""
-    parts = _CODE_STATEMENT.fullmatch(statement[:LONGEST_KEY])
-    if parts is None or not _is_drawn(parts["value"]):
+    tail = statement[-_REACH:]
+    return any(_names_a_code(tail, name.start()) for name in _NAME_OF_A_CODE.finditer(tail))
+
+
+def _names_a_code(statement: str, start: int) -> bool:
+    parts = _CODE_STATEMENT.fullmatch(statement, start)
+    if parts is None or len(parts["gap"]) > _LONGEST_GAP or not _is_drawn(parts["value"]):
         return False
-    if ends_in_other_label(parts["gap"].lower()) or "=" in parts["gap"]:
+    gap = parts["gap"].lower()
+    if ends_in_other_label(gap) or "=" in gap or _PASSWORD.search(gap):
         return False
     # Far from the word, only capitals mixed with digits are a code. A number there may be anything.
     is_mixed = bool(_MIXED_CAPITALS.fullmatch(parts["value"]))

@@ -30,11 +30,21 @@ _CODE_WORDS = word_set("""
     slf4j summary supports synthesize tailwind template test throws todo tostring transactional transient try
     ts-ignore ts-nocheck type typedef types typing use valid value var version wraps
 """)
+_WORDS_OF_SETTINGS = word_set("""
+    access account add addr address api app args attr auth base body cache callback cfg check class client
+    code conf config content context count create data date db debug default delete dir disable enable enabled
+    env error event field file flag format get group handler has hash header host html http id ids index info
+    init input is item json key keys length level limit list load log login logs message method min mode model
+    module name names num number object option options os output param params password path pattern policy
+    port prefix profile proxy query read ref remove request response result role run scope secret self send
+    server service session set settings size source ssl start state status string sys system table test text
+    time timeout token txt type update uri url use user users util utils value values var version write xml
+""")
 # Names with a number in them: products, standards, errors and promotions.
 _NUMBERED_THING = re.compile(
     r"(?:iphone|ipad|ios|android|win|windows|python|java|php|utf|sha|md|base|int|uint|float|ipv|http|oauth|mp"
     r"|ps|xbox|office|error|err|code|step|line|page|item|order|case|ticket|room|level|test|user|node|host"
-    r"|server|save|off|sale|promo|welcome|covid|top|web|arm|amd|eth|sd[a-d]|wlan|tty|pts|ssh|log4j|v|x)"
+    r"|premium|plan|pixel|galaxy|server|save|off|sale|promo|welcome|covid|top|web|arm|amd|eth|sd[a-d]|wlan|tty|pts|ssh|log4j|v|x)"
     r"[_-]?\d[\d._]*[a-z]{0,6}"
     r"|lib[a-z]+\d|(?-i:[A-Z]{2,})-\d.*|.*(?:md5|sha\d+|utf8)"
     # The ID of a record, and a hash.
@@ -104,6 +114,15 @@ def is_handle(value: str) -> bool:
         and len(re.findall("[a-z]", handle)) >= 2
         and not _NUMBERED_THING.fullmatch(handle)
         and is_user_name(handle)
+        and not _is_setting(handle)
+    )
+
+
+def _is_setting(handle: str) -> bool:
+    """Code joins words as handles do, but starts or ends with one of a few."""
+    words = split_words(handle)
+    return len(words) > 1 and not (
+        words[-1].isdigit() or _WORDS_OF_SETTINGS.isdisjoint((words[0], words[-1]))
     )
 
 

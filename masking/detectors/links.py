@@ -23,12 +23,12 @@ _GRANTS_ACCESS = word_set("""
     resetpassword resetpwd satisfaction unlock unsub unsubscribe validate verification verify
 """)
 _IS_PERSONAL = word_set("""
-    accept account approve auth booking bookings cancel cart checkin checkout checkouts claim click csat
-    download downloads esign feedback invoice invoices join label labels leave login manage meet meeting opt
-    order orders password pay payment payments portal preferences prefs profile quote rate rating receipt
-    receipts refund reschedule reservation return returns rsvp secure session share shared sign signin signing
-    sso statement status subscription subscriptions survey ticket tickets token trace track tracking upload
-    view webview
+    accept account approve auth bill book booking bookings cancel cart checkin checkout checkouts claim click
+    csat download downloads ebill esign feedback invoice invoices join label labels leave login manage meet
+    meeting opt order orders password pay payment payments portal preferences prefs profile quote rate rating
+    receipt receipts refund registry reschedule reservation return returns rsvp secure session share shared
+    sign signin signing sso statement status subscription subscriptions survey ticket tickets token trace
+    track tracking upload view webview wishlist
 """)
 # With one of these, a link under /api/ is still one that a person opens.
 _FOR_PEOPLE = _GRANTS_ACCESS | word_set("""
@@ -50,6 +50,7 @@ _SECRET_NAME = re.compile(
     r"|[ehkt]|hash|guid|(?:validate|verify|auth|access|share)_?code"
     r"|session|sid|session_?id|mc_eid|_hsenc|mkt_tok|_kx|subscriber(?:_?id)?|recipient(?:_?id)?"
 )
+_NAMES_ITS_HOLDER = word_set("birthdate dob last_name lastname pnr surname")
 # Campaign marks, the IDs of goods and parcels, and keys that are made to be public.
 _HARMLESS_NAME = re.compile(
     r"utm_.*|.*clid|[gw]braid|srsltid|spm|scm|mc_cid|_ga|_gl|igsh(?:id)?|si|ref_?|dib|pd_rd_.*|pf_rd_.*"
@@ -71,13 +72,17 @@ _PICTURES_AND_ASSETS = word_set("css gif gz ico jpeg jpg js png svg tgz webp whl
 _FILE_NAME = re.compile(r"\.[a-z][a-z\d]{1,4}$")
 _ANCHOR = re.compile(r"(?<=[a-z])#[\w.-]*$")  # A place on a page.
 _RUN = re.compile(r"[A-Za-z\d]{10,120}")
+_SHORT_RUN = re.compile(r"(?<![A-Za-z\d])[A-Z\d]{6,12}(?![A-Za-z\d])")
 _LONG_AND_HEXADECIMAL = re.compile(r"[\da-f]{24,}")
 _SHORT_TOKEN = re.compile(r"(?=.*[a-z])(?=.+[A-Z]|.*[A-Za-z]\d+[a-z]+\d)(?:\w\.)?[A-Za-z\d]{5,9}")
 _TOKEN_OF_BOTH_CASES = re.compile(r"(?=.*[a-z])(?=.+[A-Z])[A-Za-z\d]{10,}")
 _WORD_IN_TOKEN = re.compile(
     r"[b-df-hj-np-tv-z][aeiou][a-z]{2}|[A-Z][a-z]{4}|^(?:mac|i|e|tv|watch)[A-Z]{1,2}[a-z]*\d*$"
 )
-_MIXED_CAPITALS = re.compile(r"(?=(?:\d*[A-Z]){5})(?:[A-Z]*\d+[A-Z]+)+\d{0,3}$")
+# An order or tracking number has its letters at one end, or a long run of digits.
+_MIXED_CAPITALS = re.compile(
+    r"(?=(?:\d*[A-Z]){5}|(?:[A-Z]*\d{1,3}[A-Z]+){2}|[A-Z]+\d{1,3}[A-Z]+\d)(?:[A-Z]*\d+[A-Z]+)+\d{0,3}$"
+)
 _WRAPPED_BY_PROOFPOINT = re.compile(r"https://urldefense\.com/v3/__(.+)__;")
 _JWT = re.compile(r"eyJ[\w-]{12,}\.")
 _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
@@ -172,10 +177,15 @@ def _is_unguessable(value: str) -> bool:
     )
 
 
+def _is_short_code(value: str) -> bool:
+    """Capitals and digits in no order, such as Z7K2QD."""
+    return any(_MIXED_CAPITALS.match(run) for run in _SHORT_RUN.findall(value, 0, _LONGEST_VALUE))
+
+
 def _holds_secret_parameter(link: _Link) -> bool:
     for name, value in link.parameters:
         head = value[:_LONGEST_VALUE]
-        if name in ("email", "e") and "@" in head:
+        if (name in ("email", "e") and "@" in head) or (name in _NAMES_ITS_HOLDER and head.isalnum()):
             return True
         is_secret = name.endswith(_SECRET_ENDINGS) or _SECRET_NAME.fullmatch(name)
         if is_secret and (_is_plain_token(name, head) or _is_opaque(head, 8)):
@@ -246,7 +256,8 @@ def _has_private_address(link: _Link, values: list[str], url: str) -> bool:
         shortest = 24 if is_public else 11
         if any(_is_opaque(value, shortest) for value in values if not _FILE_NAME.search(value)):
             return True
-        return any(map(_is_unguessable, values)) and not is_public
+        is_drawn = (_is_unguessable(value) or _is_short_code(value) for value in values)
+        return not is_public and (any(is_drawn) or _is_short_link(link))
     if link.place.rpartition(".")[2] in _PICTURES_AND_ASSETS:
         return False
     if is_public or "utm_" in url:
@@ -261,6 +272,13 @@ def _is_short_link(link: _Link) -> bool:
     *folders, last = link.segments or [""]
     if [len(folder) for folder in folders] == [1] and _TOKEN_OF_BOTH_CASES.fullmatch(last):
         return True  # In /o/… and /t/…, a letter stands for the purpose.
+    if (
+        len("".join(folders)) <= 1
+        and not link.host.startswith("www.")
+        and last.isalnum()
+        and _is_short_code(last)
+    ):
+        return True
     return len(folders) <= 2 and bool(_SHORT_TOKEN.fullmatch(last)) and not _WORD_IN_TOKEN.search(last)
 
 
@@ -270,5 +288,8 @@ def is_opaque_link(url: str) -> bool:
     return (
         not _holds_a_credential(link)
         and link.words().isdisjoint(_IS_PUBLIC)
-        and any(_is_opaque(value, 5) for value in link.unusual_values())
+        and (
+            any(_is_opaque(value, 5) or _is_short_code(value) for value in link.unusual_values())
+            or any(_HOLDER.search(value) for _, value in link.parameters)
+        )
     )

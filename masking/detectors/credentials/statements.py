@@ -76,7 +76,7 @@ _NOT_A_SECRET_KIND = word_set("""
     host idempotency idempotent issue item licence license lock lookup message next object order oss page
     pagination partition payment prev previous primary product project pub public publishable push record
     release request routing row s3 share site sort storage sync trace tracking translation unique unsubscribe
-    websocket xsrf
+    spam websocket xsrf
 """)
 # Words that only end in `key`, and names of public values in assemblies and mail headers.
 _NAMES_NO_SECRET = re.compile(

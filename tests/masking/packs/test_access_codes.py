@@ -54,6 +54,9 @@ def test_a_shared_code_is_masked_and_restored(marked):
     "template",
     [
         "The Netflix password is Maple3B77",
+        "验证码收不到，密码是482913",
+        "The verification code never came and my password is 482913.",
+        "my credit card's PIN code is 7186",
         "The API key is 7F3K-9L2M-8Q1W-ZX41",
         "UPI pin 781291 not working",
         "Gate code is 4821. My password is %{password}",
@@ -115,7 +118,7 @@ def every_part(name):
 
 
 def test_ordinary_mail_is_not_refused_and_credentials_are():
-    for text, _ in every_part("mail"):
+    for text, _ in every_part("mail") + load("mail_sixth"):
         shown(text)
     for text, _ in every_part("credentials"):
         with pytest.raises(Blocked):
