@@ -18,7 +18,7 @@ BLOCK = 700  # Bytes, and then on to the end of the line.
 _WORTH_A_SECOND_PASS = 10  # Rules. The pass costs as much as that many reading the whole text.
 # The states of a set's automaton grow faster than its triggers, so a set holds at most this many of them,
 # and about this many characters.
-_MOST_TRIGGERS, _TRIGGER_CHARACTERS = 250, 8000
+_MOST_TRIGGERS, _TRIGGER_CHARACTERS = 250, 10_000
 _SHORT_TEXT = 3000
 
 
