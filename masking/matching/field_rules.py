@@ -158,7 +158,7 @@ def end_with_cells(view: View, candidates: list[Candidate]) -> list[Candidate]:
     for candidate in candidates:
         start, end = candidate.start, candidate.end
         if whole_fields is None:
-            may_cross = candidate.rule.detector and _MAY_CROSS_CELLS(data, start, end)
+            may_cross = bool(candidate.rule.detector and _MAY_CROSS_CELLS(data, start, end))
         else:
             may_cross = start not in whole_fields or end > whole_fields[start].end
         if may_cross:

@@ -20,7 +20,7 @@ class _HasSpan(Protocol):
     def end(self) -> int: ...
 
 
-_Spanned = TypeVar("_Spanned", bound=_HasSpan)
+Spanned = TypeVar("Spanned", bound=_HasSpan)
 
 
 def _order(candidate: Candidate) -> int:
@@ -78,7 +78,7 @@ def merge(candidates: list[Candidate]) -> list[Candidate]:
     return merged
 
 
-def touching(findings: list[_Spanned], start: int, end: int) -> _Spanned | None:
+def touching(findings: list[Spanned], start: int, end: int) -> Spanned | None:
     """The first of the resolved `findings` that overlaps the span."""
     index = bisect_right(findings, start, key=_END)
     return findings[index] if index < len(findings) and findings[index].start < end else None
@@ -91,7 +91,7 @@ def all_touching(findings: list[Candidate], start: int, end: int) -> list[Candid
     return findings[first:last]
 
 
-def covering(findings: list[_Spanned], start: int, end: int) -> _Spanned | None:
+def covering(findings: list[Spanned], start: int, end: int) -> Spanned | None:
     """The one of the resolved `findings` that holds the whole span."""
     finding = touching(findings, start, end)
     return finding if finding and finding.start <= start and end <= finding.end else None

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from masking.matching.findings import Candidate
-from masking.matching.overlaps import covering
+from masking.matching.overlaps import Spanned, covering, merge
 from masking.rule import LINK
 from masking.text.formats.encoded import FILE_MARK
 from masking.text.formats.markup import CELL_LINE_BREAK
@@ -88,16 +88,19 @@ def _joined(first: str, second: str) -> str:
 
 def unyielding(view: View, credentials: list[Candidate], values: list[Candidate]) -> list[Candidate]:
     """The credentials that refuse a request: all but those inside a value of a class that they yield to."""
-    covers = {
-        data_class: settle(place(view, [value for value in values if value.rule.data_class == data_class]))
-        for data_class in {name for credential in credentials for name in credential.rule.yields_to}
-    }
-    cores = place(view, [_without_punctuation(view.data, credential) for credential in credentials])
-    return [
-        credential
-        for credential, core in zip(credentials, cores, strict=True)
-        if not any(covering(covers[name], core.start, core.end) for name in credential.rule.yields_to)
-    ]
+    classes = {name for credential in credentials for name in credential.rule.yields_to}
+    covers = {name: merge([value for value in values if value.rule.data_class == name]) for name in classes}
+    left = [c for c in credentials if not _yields(c, _without_punctuation(view.data, c), covers)]
+    if not left:
+        return []
+    # A credential and the value that holds it may have been found in different readings.
+    placed_covers = {name: settle(place(view, cover)) for name, cover in covers.items()}
+    placed_cores = place(view, [_without_punctuation(view.data, credential) for credential in left])
+    return [c for c, core in zip(left, placed_cores, strict=True) if not _yields(c, core, placed_covers)]
+
+
+def _yields(credential: Candidate, core: Spanned, covers: dict[str, list[Spanned]]) -> bool:
+    return any(covering(covers[name], core.start, core.end) for name in credential.rule.yields_to)
 
 
 def _without_punctuation(data: bytes, candidate: Candidate) -> Candidate:

@@ -162,7 +162,10 @@ class Document:
             return starts, ends
         firsts, lasts, offset = as_offsets(starts), as_offsets(ends), 0
         sent_starts, sent_ends = firsts.copy(), lasts.copy()
+        last_start = max(starts)
         for reading in self._readings:
+            if offset > last_start:
+                break
             inside = np.flatnonzero((firsts >= offset) & (firsts < offset + len(reading.text)))
             if len(inside):
                 spans = firsts[inside] - offset, np.minimum(lasts[inside] - offset, len(reading.text))
