@@ -147,7 +147,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     commands = parser.add_subparsers(required=True)
     command = commands.add_parser("labelled")
-    command.add_argument("part", choices=[*PARTS_WITH_CREDENTIALS, "fifth", "sixth"])
+    command.add_argument("part", choices=[*PARTS_WITH_CREDENTIALS, "fifth", "sixth", "seventh"])
     command.add_argument("--show", action="store_true", help="print each mistake")
     command.set_defaults(run=labelled)
     command = commands.add_parser("pastes")
