@@ -23,7 +23,7 @@ _OTHER_SUBJECT = QuickPattern(
     r"|zip|postcode|address|hint|label|prefix|e\.?g|example|like|such|public|idempotency|coupon|promo"
     r"|voucher|handle|ssid|browser|device|job|build|session|(?:app|user|client)id)\b"
     r"|_id|[号號]|上限|额度|价格|费|[证验惠换请件]码|错误|报错|提[示醒]|通知|代码|订单|工单|手机|电话|用户名|金额|余额"
-    r"|时间|日期|版本|长度|链接|指纹|哈希|名称|昵称|[机模]型|地址|比如|例如|不能|不要|不可|公钥"
+    r"|[天次]数|时间|日期|版本|长度|链接|指纹|哈希|名称|昵称|[机模]型|地址|比如|例如|不能|不要|不可|公钥"
 )
 _LAST_WORDS = re.compile(r"(?:\b(?:[a-z]+ )?[a-z]+|[一-鿿]{1,4})\W*$", re.ASCII)
 _NAMES_SOMEONE = re.compile(

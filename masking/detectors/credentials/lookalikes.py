@@ -12,11 +12,12 @@ _PLACEHOLDER = QuickPattern(
       [^\pL\pN]+$ | [x*#.•_-]+$ | (?:.*[_-])?0{16,}$
     | .*(?: x{6} | \*{3} | • | … | \.{3} | [_-]x{3,}$ | redacted | placeholder )
     | (?:.*[\W_])? (?:your|insert|replace|enter) [a-z_ -]* (?:key|token|secret|pass|pwd|here)
-    | (?:change|replace|fill) [_-]? (?:me|it|this|in) (?:$|[\W_]|(?-i:[A-Z][a-z]{3}))
-    | (?:some|my|your|the|wrong|bad|invalid|fake|dummy|example) [_-]? (?:pwd|pass(?:word)?|secret|token|key)$
+    | (?:change|replace|fill) [_-]? (?:me|it|this|in) (?:$|[\W_]|(?-i:[A-Z][a-z]{3}|a{8}))
+    | (?:some|my|your|the|new|old|wrong|bad|invalid|fake|dummy|example) [_-]?
+      (?:pwd|pass(?:word)?|secret|token|key)$
     | (?:test|foo|secret) [_-]? token (?:bar)?$
     | [a-z]+(?:_[a-z]+)+_$ | [A-Z_]*<[A-Z_]+>[A-Z_]*$
-    | <[\w\pL ./-]*>$ | [<\[(] [\pL_ -]* [>\])]?$
+    | <<?[\w\pL ./-]*>>?$ | [<\[(] [\pL_ -]* [>\])]?$
     """
 )
 
@@ -59,7 +60,7 @@ _PLAINLY_CODE = QuickPattern(
     # A call, a decorator, a tuple or an item.
     | (?:[a-z]{4}[A-Za-z]*\.)+[a-z]{3}[A-Za-z]*\(\w*\) | [a-z_.]*b(?:ase)?(?:16|32|64)_?(?:en|de)code
     | \[?(?:[a-z]{4,}\.[a-z_]+|[A-Z]+[a-z]{4}[A-Za-z]*)\(\) | [A-Z][a-z]{3}[A-Za-z]*\.[A-Z][A-Z\d_]+\)
-    | @[a-z_.]{4,}\( | \(['"] | [a-z_]+\[\d\][})\]]*$ | [a-z_]+\)\)$
+    | @[a-z_.]{4,}\( | @(?:[A-Z][a-z]+){2,}\( | ->\( | \(['"] | [a-z_]+\[\d\][})\]]*$ | [a-z_]+\)\)$
     # A variable that a shell or a container file escapes, or a form's checks.
     | \\?"?\$\$?\{?[A-Z]+_[A-Z_]+\}?(?:\\"?)?$
     | (?:required|nullable|sometimes|confirmed|string|(?:min|max):\d+)(?:$|\|[a-z]) | current_password:
@@ -67,6 +68,12 @@ _PLAINLY_CODE = QuickPattern(
     | \$\w+::\w+-> | \$[a-z]+/[a-z]+[/.] | [a-z]+(?:[A-Z][a-z]{3,})+=$
     # A class in its namespace, or a cell that links to one.
     | \[?(?:[A-Z][a-z]+[A-Za-z]*\\){2}
+    # A call with an argument, or the rest of an address.
+    | [a-z]{4,}(?:[A-Z][a-z]{2,}\d{0,3})+\([a-z] | @[a-z]+\.[a-z.]+/
+    # An expansion of the shell or its end, a tag in a comment, a pointer, an index, a type or a path.
+    | \$\{\w+[/%\#^,] | [A-Z]\}/[a-z]+$ | \{@[a-z]{4} | \(\*[a-z_]{3,}\) | [&*]?[a-z_]{3,}\[[a-z_]+(?:[+-]\d)?\]?$
+    | u?int(?:8|16|32|64)$ | \\(?:Program|Users|Windows) | //[a-z\d-]+\.[a-z.]+/
+    | &\[[ui]8\] | \$[a-z]+\d_[a-z]{4,}$ | [12]>>?/
     # A mangled symbol.
     | (?:\w+\$){3}[a-z]+_
     # A selector of Objective-C or of CSS, or a character class.
@@ -106,7 +113,7 @@ _OTHER_VALUE = QuickPattern(
     | (?:utf-?(?:8|16|32)|latin-?1|iso-?8859-\d+|cp125\d)$ | anonymous@$ | n/a$ | [a-z]+'(?:s|t|re|ve|ll|d|m)$
     """
 )
-_NAME_OF_VARIABLE = re.compile(r"[A-Za-z_. -]+|[a-z]+_[a-z]+[12]")
+_NAME_OF_VARIABLE = re.compile(r"[A-Za-z_. -]+|[a-z]+_[a-z]+[12]|(?:s3|sha\d+|md5)[_-][a-z_-]+")
 
 
 def is_placeholder(value: str) -> bool:

@@ -60,6 +60,8 @@ _COLON_OF_SOMETHING_ELSE = QuickPattern(
     r"""(?:\d:\d[\d:.+Z-]*|\w::\w+[&*]|"(?:ip|email|user\w*|id|time\w*)":[ ]?"[^"]+")$"""
 )
 _ASSIGNS = re.compile(r"[:=]+>?\s*")
+_PUNCTUATION_OF_CODE = re.compile(r"\[\]|[{}]|\$\w| \| [a-z]+ -|;\s*\n|\w->\w|^\.\w|^\]")
+_WORKING_FOLDER = re.compile(r"PWD[`}/]")
 _REST_OF_NAME = re.compile(r"[_a-z]")
 _REST_OF_ASSIGNMENT = re.compile(r"""(\w+)["']? ?[:=]\s*""")
 # What a setting says about passwords, as in `password_min_length`.
@@ -86,7 +88,7 @@ _NAMES_NO_SECRET = re.compile(
 
 
 def states_password(statement: str) -> bool:
-    if _COLON_OF_SOMETHING_ELSE.occurs_in(statement[-REACH:]):
+    if _COLON_OF_SOMETHING_ELSE.occurs_in(statement[-REACH:]) or _WORKING_FOLDER.match(statement):
         return False
     head, value = split_value(statement)
     if _LEFT_TO_OTHER_RULES.occurs_in(head) or _YEAR.fullmatch(value):
@@ -101,6 +103,8 @@ def states_password(statement: str) -> bool:
 def _is_about_code(head: str, value: str) -> bool:
     """Code has the word in its names, and its manuals quote other names in the same breath."""
     after_word = _PASSWORD.split(head)[-1]
+    if _PUNCTUATION_OF_CODE.search(after_word):
+        return True
     if _REST_OF_NAME.match(after_word):
         setting = _REST_OF_ASSIGNMENT.fullmatch(after_word)
         return setting is None or not _ABOUT_A_PASSWORD.isdisjoint(setting[1].split("_"))
@@ -130,6 +134,8 @@ def mentions_form_password(statement: str) -> bool:
     head, value = split_value(statement)
     if _ENCODED_FILE.search(head) or ends_in_other_label(head) or introduces_a_name(head):
         return False
+    if _PUNCTUATION_OF_CODE.search(_PASSWORD.split(head)[-1]):
+        return False
     # Somebody who has lost a password gives a user name, and writes it in lower case.
     return not (value.islower() and _LOST.search(head)) and is_form_password(value)
 
@@ -147,8 +153,10 @@ def mentions_strong_password(statement: str) -> bool:
 
 
 def states_secret(statement: str) -> bool:
-    head, value = split_value(statement)
-    if value.startswith("//") or not is_token(text := bare(value)):
+    head, value = split_value(statement.removesuffix("("))
+    if _is_called(value, statement):
+        return False
+    if value.startswith("//") or head.endswith("sha256:") or not is_token(text := bare(value)):
         return False
     head = _NAMES_NO_SECRET.sub("", head)
     if _ENCODED_FILE.search(head) or not _is_secret_kind(head):
@@ -164,17 +172,26 @@ def states_secret(statement: str) -> bool:
 
 
 def assigns_token(assignment: str) -> bool:
-    name, *value = _ASSIGNS.split(assignment[:LONGEST_KEY], maxsplit=1)
+    name, *value = _ASSIGNS.split(assignment.removesuffix("(")[:LONGEST_KEY], maxsplit=1)
     text = bare("".join(value))
+    if _is_called(text, assignment):
+        return False
     # In `key="SmtpPassword"` the value is the name of a setting.
     if text.endswith(("Password", "Secret")) or _NAMES_NO_SECRET.search(name):
         return False
     return _is_secret_kind(name) and is_token(text)
 
 
+def _is_called(value: str, statement: str) -> bool:
+    """A name before a bracket is a function. A key before a remark in brackets has digits."""
+    return statement.endswith("(") and not any(map(str.isdigit, value))
+
+
 def has_password_column(table: str) -> bool:
     """A header, and rows whose cell under `password` holds one."""
     header, *rows = (_CELL_BREAK.split(line.strip()) for line in table[: 4 * LONGEST_KEY].splitlines())
+    if sum(map(bool, header)) < 2:
+        return False
     columns = [number for number, title in enumerate(header) if _COLUMN_TITLE.fullmatch(title)]
     cells = (row[column].strip() for row in rows if len(row) == len(header) for column in columns)
     return any(" " not in cell and is_password(cell) for cell in cells if cell)

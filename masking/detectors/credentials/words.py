@@ -30,31 +30,31 @@ _REMARKS = word_set("""
     chrome clear clunky common complete complex compliant compulsory confidential confirm consistent contain
     convenient corporate correct corrupt crap crappy crazy critical crucial cryptic current custom daft dead
     decent default defunct different difficult digit digits dodgy done dormant drawn dreadful due dumb
-    duplicate dynamic easier easy eight eleven email empty enter equal error errors essential exact
-    excellent expire expires expiry facebook fail fails failure fair fake false familiar faulty field
-    fifteen final fine finicky five flaky floor forbidden foreign forgot forgotten forwarded found four free
-    fresh frozen fubar fully funky funny fussy garbage gate generic gibberish given glitchy gmail gone good
-    google gray great grey guess hard harder hash header held help hidden high history host icloud identical
-    idle illegal important impossible inaccurate inactive inadequate include incomplete inconsistent
-    incorrect indeed initial insecure insufficient int intact integer invalid invoice ios ipad iphone
-    irrelevant issue issues item junk kaput kept key known lame large last later ldap least left legit
-    length lengthy letters level linkedin live lock lockout login long longer lost low lower lowercase m365
-    made mail main manual match max md5 meant medium mess messy mfa min minimal minimum mismatch misspelt
-    model mystery name need needs new next nice nightmare nil nine nonnull nonsense normal null number
-    numbers numeric nuts o365 oauth2 object obscure obsolete odd office365 offline ok okay okey old older
-    online open order original otp outdated outlook overdue overkill overwritten page pain pass paypal
-    pbkdf2 perfect permanent personal phone plain plaintext plus pointless policy poor present primary
-    private problem problems promo prompt proper provide public quick random rate ready real recent recovery
-    redacted redundant relevant request resent reset right robust rogue room rubbish safe sale salt scheme
-    seat secondary secretstr secure see sent separate server set seven sha1 sha256 sha512 shit short shorter
-    shown silly similar simple six sixteen slow small sms solid spam special spelt sso stable stale standard
-    static status steady step stolen store str strange strict string strong stronger stuck stupid success
-    sufficient suite superb support suspect symbol symbols sync taken tba tbc tbd technical tedious temp ten
-    terrible terrific text three thrown ticket timeout tiny toast todo tough trash tricky trivial true try
-    twelve twenty two type ugly unable unacceptable uncertain unchanged unclear undefined unfamiliar
-    unimportant unique unknown unlike unsafe unset unsure unusual unwieldy update upper uppercase urgent
-    utf8 vague valid varchar version vital void wack wacky weak weaker wechat weird wifi win10 win11 windows
-    windows10 windows11 wonky word work works worse worst worthless wpa2 wpa3 written wrong yeah
+    duplicate dynamic easier easy eight eleven email empty enter equal error errors essential exact excellent
+    expire expires expiry facebook fail fails failure fair fake false familiar faulty field fifteen final
+    fine finicky five flaky floor forbidden foreign forgot forgotten forwarded found four free fresh frozen
+    fubar fully funky funny fussy garbage gate generic gibberish given glitchy gmail gone good google gray
+    great grey guess hard harder hash header held help hidden high history host icloud identical idle illegal
+    important impossible inaccurate inactive inadequate include incomplete inconsistent incorrect indeed
+    initial insecure insufficient int intact integer invalid invoice ios ipad iphone irrelevant issue issues
+    item junk kaput kept key known lame large last later ldap least left legit length lengthy letters level
+    linkedin live lock lockout login long longer lost low lower lowercase m365 made mail main manual match
+    max md5 meant medium mess messy mfa min minimal minimum mismatch misspelt model mystery name need needs
+    new next nice nightmare nil nine nonnull nonsense normal null number numbers numeric nuts o365 oauth2
+    object obscure obsolete odd office365 offline ok okay okey old older online open option order original
+    otp outdated outlook overdue overkill overwritten page pain pass paypal pbkdf2 perfect permanent personal
+    phone phrase plain plaintext plus pointless policy poor present primary private problem problems promo
+    prompt proper provide public quick random rate ready real recent recovery redacted redundant relevant
+    request resent reset right robust rogue room rubbish safe sale salt scheme seat secondary secretstr
+    secure see sent separate server set seven sha1 sha256 sha512 shit short shorter shown silly similar
+    simple six sixteen slow small sms solid spam special spelt sso stable stale standard static status steady
+    step stolen store str strange strict string strong stronger stuck stupid success sufficient suite superb
+    support suspect symbol symbols sync taken tba tbc tbd technical tedious temp ten terrible terrific text
+    three thrown ticket timeout tiny toast todo tough trash tricky trivial true try twelve twenty two type
+    ugly unable unacceptable uncertain unchanged unclear undefined unfamiliar unimportant unique unknown
+    unlike unsafe unset unsure unusual unwieldy update upper uppercase urgent utf8 vague valid varchar
+    version vital void wack wacky weak weaker wechat weird wifi win10 win11 windows windows10 windows11 wonky
+    word work works worse worst worthless wpa2 wpa3 written wrong yeah
 """)
 
 # Programs that keep a password or ask for one.
