@@ -58,6 +58,7 @@ _CODE_STATEMENT = re.compile(
     re.IGNORECASE,
 )
 _MIXED_CAPITALS = re.compile(r"(?=.*[A-Z].*[A-Z])(?=.*\d[A-Z]|[A-Z]{5}\d$)[A-Z\d-]{5,}")
+_DIGIT_AMONG_CAPITALS = re.compile(r"[A-Z\d]*[A-Z]\d+[A-Z][A-Z\d]*")
 _ANNOUNCES_A_CODE = re.compile(r"(?:^|is|was|be|now|still|to|no\.|[是为為係成了的就也还還在改:,?])\W*$")
 _PROMOTION_OR_DATE = re.compile(
     r"(?=[A-Za-z]*[AEIOUaeiou])[A-Za-z]{4,}-?\d{1,4}(?:[A-Za-z]{3})?|20[12]\d|[A-Z]{1,4}-\d[\d-]*|.{1,3}"
@@ -169,7 +170,8 @@ def _opens_something(parts: re.Match[str], statement: str, is_mixed: bool) -> bo
         is_own = _SOMEONES_OWN.occurs_in(statement.lower()) or not _OWN_THINGS.isdisjoint([*earlier, thing])
         return is_thing and states_pin(statement) and not (is_own or is_prose(thing))
     if word == "code" and thing in FUNCTION_WORDS:  # `The code is 4821`, but not `exited with code 1603`.
-        if is_mixed and len(parts["gap"]) > 2:
+        is_short_and_mixed = _DIGIT_AMONG_CAPITALS.fullmatch(parts["value"]) and ":" in parts["gap"]
+        if (is_mixed or is_short_and_mixed) and len(parts["gap"]) > 2:
             return True
         digits = parts["value"].replace(" ", "")
         is_announced = " is" in parts["gap"] or len(digits) >= 6

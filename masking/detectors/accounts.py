@@ -44,9 +44,10 @@ _WORDS_OF_SETTINGS = word_set("""
 _NUMBERED_THING = re.compile(
     r"(?:iphone|ipad|ios|android|win|windows|python|java|php|utf|sha|md|base|int|uint|float|ipv|http|oauth|mp"
     r"|ps|xbox|office|error|err|code|step|line|page|item|order|case|ticket|room|level|test|user|node|host"
-    r"|premium|plan|pixel|galaxy|server|save|off|sale|promo|welcome|covid|top|web|arm|amd|eth|sd[a-d]|wlan|tty|pts|ssh|log4j|v|x)"
+    r"|premium|plus|pro|plan|pixel|galaxy|server|save|off|sale|promo|welcome|covid|top|web|arm|amd|eth"
+    r"|sd[a-d]|wlan|tty|pts|ssh|log4j|v|x)"
     r"[_-]?\d[\d._]*[a-z]{0,6}"
-    r"|lib[a-z]+\d|(?-i:[A-Z]{2,})-\d.*|.*(?:md5|sha\d+|utf8)"
+    r"|lib[a-z]+\d|(?-i:[A-Z]{2,})-\d.*|.*(?:md5|sha\d+|utf8|_v\d)"
     # The ID of a record, and a hash.
     r"|(?:cus|acct?|usr|uid|ord|inv|sub|txn|req|org|mem|cust|pi|ch|id|u|c)[_-].*|[\da-f-]{12,}",
     re.IGNORECASE,
@@ -57,7 +58,7 @@ _REMARK_ZH = re.compile(
     r"|什[么麼]|多少|哪|[错錯]|不[能可对對]|[账帐帳][号號]|用[户戶]|手[机機]|[邮郵]箱"
 )
 _DOTTED_CODE = re.compile(
-    r"(?:\w+\.)+(?:\w*(?:name|user|id|login|get)|py|js|go|java|conf|log|md|sh|xml|ini|exe)"
+    r"(?:\w+\.)+(?:\w*(?:name|user|id|login|get)|py|js|go|java|conf|log|md|sh|xml|ini|exe|csv|zip)"
 )
 _DOTTED_WORDS = re.compile(r"[a-z]+\.[a-z]+\.[a-z]{2,}")  # A handle, though code has the same shape.
 

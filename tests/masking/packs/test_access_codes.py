@@ -55,6 +55,8 @@ def test_a_shared_code_is_masked_and_restored(marked):
     [
         "The Netflix password is Maple3B77",
         "验证码收不到，密码是482913",
+        "DB_PASSWORD_STAGING: X7QM-4LPD-92KF",
+        "The door sensor is offline. I log in with 482913 as my password",
         "The verification code never came and my password is 482913.",
         "my credit card's PIN code is 7186",
         "The API key is 7F3K-9L2M-8Q1W-ZX41",
