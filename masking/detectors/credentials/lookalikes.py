@@ -71,8 +71,9 @@ _PLAINLY_CODE = QuickPattern(
     # A call with an argument, or the rest of an address.
     | [a-z]{4,}(?:[A-Z][a-z]{2,}\d{0,3})+\([a-z] | @[a-z]+\.[a-z.]+/
     # An expansion of the shell or its end, a tag in a comment, a pointer, an index, a type or a path.
-    | \$\{\w+[/%\#^,] | [A-Z]\}/[a-z]+$ | \{@[a-z]{4} | \(\*[a-z_]{3,}\) | [&*]?[a-z_]{3,}\[[a-z_]+(?:[+-]\d)?\]?$
-    | u?int(?:8|16|32|64)$ | \\(?:Program|Users|Windows) | //[a-z\d-]+\.[a-z.]+/
+    | \$\{\w+[/%\#^,] | [A-Z]\}/[a-z]+$ | \{@[a-z]{4} | \(\*[a-z_]{3,}\)
+    | [&*]?[a-z_]{3,}\[[a-z_]+(?:[+-]\d)?\]?$ | u?int(?:8|16|32|64)$
+    | \\(?:Program|Users|Windows) | //[a-z\d-]+\.[a-z.]+/
     | &\[[ui]8\] | \$[a-z]+\d_[a-z]{4,}$ | [12]>>?/
     # A mangled symbol.
     | (?:\w+\$){3}[a-z]+_
@@ -80,6 +81,7 @@ _PLAINLY_CODE = QuickPattern(
     | (?:[a-z][A-Za-z]+:)+[a-z]+[A-Z][a-z]+:?\]?$ | \w+,\w+\[type= | .*(?:a-z.*0-9|0-9.*a-z)
     """
 )
+_NAME_AND_YEAR = re.compile(r"[A-Z][a-z]+[(\[](?:19|20)\d\d[)\]]")  # A password, though it looks like a call.
 _KIND_OF_PASSWORD = re.compile(r"(?!My|Super)(?:[A-Z][a-z]{2,}){2,}Password$")
 _CALL = re.compile(
     r"(?P<callee>[a-z][A-Za-z\d]{2,}(?:(?:[.:_]|::|->)[A-Za-z][A-Za-z\d]*)+)\((?:$|[A-Za-z_)'\"])"
@@ -123,6 +125,8 @@ def is_placeholder(value: str) -> bool:
 
 def _is_reference(value: str) -> bool:
     """Code or configuration that says where the secret is kept."""
+    if _NAME_AND_YEAR.fullmatch(value):
+        return False
     if _PLAINLY_CODE.starts(value) or _KIND_OF_PASSWORD.match(value) or is_expression(value):
         return True
     if (call := _CALL.match(value)) and _all_read_as_names(call["callee"]):
