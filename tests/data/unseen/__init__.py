@@ -1,4 +1,4 @@
-"""Labelled support text that was written without sight of the detection rules."""
+"""Labelled support text that measures the detection rules at first sight."""
 
 import json
 import random
