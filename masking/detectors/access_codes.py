@@ -100,9 +100,9 @@ def is_access_code(value: str) -> bool:
 
 def states_shared_code(statement: str) -> bool:
     """Reads from the thing that is opened to its code, and declines if the subject changes on the way."""
-    if len(statement) > _LONGEST_STATEMENT:
-        return False
-    if _LINK.match(statement) and not _follows_a_shared_link(statement):
+    if _LINK.match(statement):
+        statement = _from_a_shared_link(statement[-_LONGEST_STATEMENT:])
+    if not 0 < len(statement) <= _LONGEST_STATEMENT:
         return False
     head, value = split_value(_LINK.sub(_link_in_a_word, statement))
     if len(head) > _REACH or not bare(value):
@@ -117,12 +117,13 @@ def states_shared_code(statement: str) -> bool:
     return not _SOMEONES_OWN.occurs_in(" ".join(clauses[-2:])) and is_access_code(value)
 
 
-def _follows_a_shared_link(statement: str) -> bool:
-    """Such a link names one thing by an ID, and its password stands close by."""
-    *_, link = _LINK.finditer(statement)
-    rest = " ".join(statement[link.end() :].lower().split())
-    password = _PASSWORD.search(rest)
-    return bool(_ID_IN_PATH.match(link[0])) and (password is None or password.start() <= _REACH_OF_A_LINK)
+def _from_a_shared_link(statement: str) -> str:
+    """The statement from its last link on, if that names one thing by an ID and its password is close by."""
+    for link in list(_LINK.finditer(statement))[-1:]:
+        password = _PASSWORD.search(" ".join(statement[link.end() :].lower().split()))
+        if _ID_IN_PATH.match(link[0]) and (password is None or password.start() <= _REACH_OF_A_LINK):
+            return statement[link.start() :]
+    return ""
 
 
 def _is_still_about_the_lock(head: str) -> bool:

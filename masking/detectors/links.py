@@ -5,12 +5,12 @@ short one will do, while the hash in a commit's address or a picture's file name
 """
 
 import re
-from itertools import chain
 
 from masking.detectors.credentials.lookalikes import is_placeholder
 from masking.detectors.credentials.passwords import is_whole_password
 from masking.detectors.credentials.shapes import changes_case_often, reads_as_name
 from masking.detectors.credentials.words import word_set
+from masking.detectors.link_parts import LinkParts
 from masking.detectors.quick_pattern import QuickPattern
 
 _LONGEST_READ = 4000  # Characters. A longer link is private for its length alone.
@@ -51,13 +51,6 @@ _SECRET_NAME = re.compile(
     r"|session|sid|session_?id|mc_eid|_hsenc|mkt_tok|_kx|subscriber(?:_?id)?|recipient(?:_?id)?"
 )
 _NAMES_ITS_HOLDER = word_set("birthdate dob last_name lastname pnr surname")
-# Campaign marks, the IDs of goods and parcels, and keys that are made to be public.
-_HARMLESS_NAME = re.compile(
-    r"utm_.*|.*clid|[gw]braid|srsltid|spm|scm|mc_cid|_ga|_gl|igsh(?:id)?|si|ref_?|dib|pd_rd_.*|pf_rd_.*"
-    r"|(?:campaign|product|item|sku|goods|variant|client|app|article)_?(?:id)?|v|q|list|lang|locale|source|rlz"
-    r"|(?:track(?:ing)?|order|invoice|mail|waybill)_?(?:id|no|nums?|numbers?)|t(?:rk|rack)nbr|tlabels"
-    r"|(?:page|next|sort|site|public|search)_?(?:token|key)"
-)
 # Sites of public pages, and the link shorteners that campaigns and manuals use.
 _PUBLIC_SITE = QuickPattern(
     r"(?:[\w-]+\.)*(?:mp\.weixin\.qq|youtube|youtu|spotify|bilibili|github|githubusercontent|gitlab"
@@ -70,7 +63,6 @@ _API = QuickPattern(
 )
 _PICTURES_AND_ASSETS = word_set("css gif gz ico jpeg jpg js png svg tgz webp whl woff woff2 zip")
 _FILE_NAME = re.compile(r"\.[a-z][a-z\d]{1,4}$")
-_ANCHOR = re.compile(r"(?<=[a-z])#[\w.-]*$")  # A place on a page.
 _RUN = re.compile(r"[A-Za-z\d]{10,120}")
 _SHORT_RUN = re.compile(r"(?<![A-Za-z\d])[A-Z\d]{6,12}(?![A-Za-z\d])")
 _LONG_AND_HEXADECIMAL = re.compile(r"[\da-f]{24,}")
@@ -86,56 +78,9 @@ _MIXED_CAPITALS = re.compile(
 _WRAPPED_BY_PROOFPOINT = re.compile(r"https://urldefense\.com/v3/__(.+)__;")
 _JWT = re.compile(r"eyJ[\w-]{12,}\.")
 _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
-_LONGEST_NAME = 32
-# A longer phrase is the title of a page, such as how-to-reset-your-password.
-_UP_TO_THREE_WORDS = re.compile(r"[\W_]*+(?:([A-Z]?[a-z]++|[A-Z]+(?![a-z])|\d++)[\W_]*+)?+" * 3)
-# Words that can be spoken, and short numbers.
-_PLAIN_WORDS = re.compile(
-    r"(?:(?:[A-Z]?(?:[a-z]{1,4}|(?![a-z]{16})(?:[b-df-hj-np-tv-xz]{0,4}+[aeiouy]++)++[a-z]{0,4})|\d{1,4})"
-    r"(?:[_.+-]|$))++"
-)
 _MORE_THAN_WORDS = re.compile(r"[\dA-Z@]|[a-z]{16}")
 _PIECE_BREAK = re.compile(r"[^\w+=-]+|_{3,}")  # The view shows escaped Chinese as underscores.
 _HOLDER = re.compile(r"\d{5}|.@.")
-
-
-class _Link:
-    """The parts of a URL."""
-
-    __slots__ = ("host", "parameters", "place", "segments")
-
-    def __init__(self, url: str) -> None:
-        address = url.partition("://")[2] if "://" in url[:24] else url
-        self.place = address.partition("?")[0].partition("#")[0].lower()  # The host and the path.
-        if "#" in address:
-            address = _ANCHOR.sub("", address).replace("#", "?")
-        self.parameters: list[tuple[str, str]] = []
-        segments: list[str] = []
-        for field in address.replace("&", "?").replace(";", "?").split("?"):
-            before, equals, value = field.partition("=")
-            path, _, name = before.rpartition("/")
-            if not (equals and 0 < len(name) <= _LONGEST_NAME):
-                segments += field.split("/")
-                continue
-            segments += path.split("/") if path else ("",)
-            if not _HARMLESS_NAME.fullmatch(name := name.lower()):
-                self.parameters.append((name, value))
-        self.host, *self.segments = segments
-
-    def unusual_values(self) -> list[str]:
-        """The segments and parameters that might hold a secret."""
-        values = self.segments + [value for _, value in self.parameters]
-        return [value for value in values if len(value) >= 5 and not _PLAIN_WORDS.fullmatch(value)]
-
-    def words(self) -> set[str]:
-        """Those that may name the link's purpose."""
-        words: set[str] = set()
-        for name in chain(self.host.split(".")[:-2], self.segments, *self.parameters):
-            if name.isalpha() and name.islower():
-                words.add(name)
-            elif 0 < len(name) <= _LONGEST_NAME and (phrase := _UP_TO_THREE_WORDS.fullmatch(name)):
-                words.update(map(str.lower, phrase.groups("")))
-        return words
 
 
 def _is_opaque(value: str, shortest: int) -> bool:
@@ -182,7 +127,7 @@ def _is_short_code(value: str) -> bool:
     return any(_MIXED_CAPITALS.match(run) for run in _SHORT_RUN.findall(value, 0, _LONGEST_VALUE))
 
 
-def _holds_secret_parameter(link: _Link) -> bool:
+def _holds_secret_parameter(link: LinkParts) -> bool:
     for name, value in link.parameters:
         head = value[:_LONGEST_VALUE]
         if (name in ("email", "e") and "@" in head) or (name in _NAMES_ITS_HOLDER and head.isalnum()):
@@ -204,7 +149,7 @@ def _is_plain_token(name: str, value: str) -> bool:
     )
 
 
-def _holds_a_credential(link: _Link) -> bool:
+def _holds_a_credential(link: LinkParts) -> bool:
     """What must be rotated is refused, so a mask must not excuse it."""
     values = dict(link.parameters)
     for name in values.keys() & {"password", "passwd", "pwd"}:
@@ -215,7 +160,7 @@ def _holds_a_credential(link: _Link) -> bool:
     return _calls_an_api(link)
 
 
-def _calls_an_api(link: _Link) -> bool:
+def _calls_an_api(link: LinkParts) -> bool:
     return (
         _API.occurs_in(link.place)
         and any(name.endswith(_SECRET_ENDINGS) for name, _ in link.parameters)
@@ -231,7 +176,7 @@ def is_private_link(url: str) -> bool:
         url = wrapped[1]
     if not _MORE_THAN_WORDS.search(url):
         return False
-    link = _Link(url)
+    link = LinkParts(url)
     if link.parameters:
         if _holds_a_credential(link):
             return False
@@ -243,7 +188,7 @@ def is_private_link(url: str) -> bool:
     return bool(values) and _has_private_address(link, values, url)
 
 
-def _has_private_address(link: _Link, values: list[str], url: str) -> bool:
+def _has_private_address(link: LinkParts, values: list[str], url: str) -> bool:
     words = link.words()
     if _PUBLIC_SITE.starts(link.place):
         return not words.isdisjoint(_GRANTS_ACCESS) and any(_is_opaque(value, 20) for value in values)
@@ -267,7 +212,7 @@ def _has_private_address(link: _Link, values: list[str], url: str) -> bool:
     return any(map(_is_unguessable, values)) or _is_short_link(link)
 
 
-def _is_short_link(link: _Link) -> bool:
+def _is_short_link(link: LinkParts) -> bool:
     """A company's own shortener, as in its text messages: a few random characters, and little else."""
     *folders, last = link.segments or [""]
     if [len(folder) for folder in folders] == [1] and _TOKEN_OF_BOTH_CASES.fullmatch(last):
@@ -284,7 +229,7 @@ def _is_short_link(link: _Link) -> bool:
 
 def is_opaque_link(url: str) -> bool:
     """For a link whose sentence says what it is for, so that any opaque value in it is the secret."""
-    link = _Link(url[:_LONGEST_READ])
+    link = LinkParts(url[:_LONGEST_READ])
     return (
         not _holds_a_credential(link)
         and link.words().isdisjoint(_IS_PUBLIC)
