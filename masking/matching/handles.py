@@ -18,7 +18,7 @@ from masking.text.view import View
 _MOST_NAMES = 2000  # Beyond that the request is an export, whose handles have a column of their own.
 _SHORTEST_PART = 3
 _NAMESAKES = 64
-_TELLING = 6
+_TELLING, _TELLING_IN_PINYIN = 5, 6  # Letters of a spelling.
 _LONGEST_HANDLE = 64
 _HANDLE_BYTES = (string.ascii_letters + string.digits + "_.-").encode()
 _SPACE = ord(" ")
@@ -105,7 +105,7 @@ def _spells(data: bytes, first: int, token: bytes, is_handle: bool, person: _Per
         spellings = [spelling for spelling in _full_spellings(words) if spelling in token]
     for spelling in spellings:
         # A short spelling may be a word by chance, as `make` is for 马克.
-        if len(spelling) >= _TELLING and (
+        if len(spelling) >= (_TELLING if person.is_latin else _TELLING_IN_PINYIN) and (
             is_handle or _IS_WEB_ADDRESS(token) or _is_on_edges(data, first, token, spelling)
         ):
             return True

@@ -9,6 +9,7 @@ from tests.masking.engine import all_rules, echoed
     [
         ("Delia Okafor", "delia_okafor"),
         ("Delia Okafor", "dokafor"),
+        ("Priya Nair", "pnair"),
         ("Delia Okafor", "okafor.d88"),
         ("Delia Okafor", "okafor.d"),
         ("Delia Okafor", "d.okafor"),
