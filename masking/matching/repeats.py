@@ -1,5 +1,6 @@
 """A value found once is hidden wherever else it stands on its own."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from masking.detectors.registry import name_inside_word
@@ -19,18 +20,22 @@ def find_repeats(view: View, candidates: Sequence[Candidate]) -> list[Candidate]
     data, values = view.data, _values(view.data, candidates)
     if not values:
         return []
-    seen = {(c.end, c.rule.data_class): c.start for c in candidates}
-    reached: dict[bytes, int] = {}  # A value such as 1111 1111 overlaps itself.
+    # Nearly every occurrence is a candidate already. These are their starts, by class and by end.
+    starts: defaultdict[str, dict[int, int]] = defaultdict(dict)
+    for candidate in candidates:
+        starts[candidate.rule.data_class][candidate.end] = candidate.start
+    reached: dict[tuple[bytes, str], int] = {}  # A value such as 1111 1111 overlaps itself.
     in_word: dict[bytes, bool] = {}
     found = []
     for start, end, value in Occurrences(values).find(data):
-        if reached and start < reached.get(value, 0):
-            continue
-        for data_class, rule in values[value].items():
-            if seen.get((end, data_class), end) <= start or not _is_repeat(view, start, end, value, rule):
+        for data_class in values[value]:
+            if starts[data_class].get(end, end) <= start or start < reached.get((value, data_class), 0):
+                continue
+            rule = values[value][data_class]
+            if not _is_repeat(view, start, end, value, rule):
                 continue
             if not (data_class == "NAME" and _inside_word(data, start, end, in_word)):
-                reached[value] = end
+                reached[value, data_class] = end
                 found.append(Candidate(*widen(data, start, end, value), rule, Reason.REPEATED))
     return found
 
@@ -46,13 +51,12 @@ def _values(data: bytes, candidates: Sequence[Candidate]) -> dict[bytes, dict[st
         if finds_its_own and candidate.reason is MATCHED:
             continue
         value = data[candidate.start : candidate.end]
+        if data_class in values.get(value, ()):
+            continue
         # One character says too little, and so does the 12 in a column of flat numbers.
         if len(value) <= 4 and (len(value.decode()) == 1 or (rule.detector and not value.isalpha())):
             continue
-        if value in values:
-            values[value].setdefault(data_class, rule)
-        else:
-            values[value] = {data_class: rule}
+        values.setdefault(value, {})[data_class] = rule
         if data_class in _HAVE_SHORT_FORMS and not value.isdigit():
             for form in national_forms(value) if data_class == "PHONE" else _bare_handle(value):
                 values.setdefault(form, {}).setdefault(data_class, rule)

@@ -3,6 +3,7 @@
 import json
 import re
 import string
+from functools import cache
 
 import numpy as np
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
@@ -34,7 +35,7 @@ class Tagger:
         lexicon = json.loads(LEXICON.read_text("utf-8"))
         words = {word: tag for tag, listed in lexicon["words"].items() for word in listed.split()}
         words |= CHINESE.words()
-        self._simplified_of = dict(zip(lexicon["traditional"], lexicon["simplified"], strict=True))
+        self._scripts = lexicon["traditional"], lexicon["simplified"]
         self._simplified = np.arange(PLANE, dtype="<u4")
         self._simplified[_code_points(lexicon["traditional"])] = _code_points(lexicon["simplified"])
         self._character_tags = _character_tags(words)
@@ -45,7 +46,8 @@ class Tagger:
         )
 
     def in_both_scripts(self, characters: str) -> str:
-        return characters + "".join(old for old, new in self._simplified_of.items() if new in characters)
+        pairs = zip(*self._scripts, strict=True)
+        return characters + "".join(old for old, new in pairs if new in characters)
 
     def tag(self, text: str) -> str:
         points = self._simplified.take(_code_points(text), mode="clip")
@@ -76,6 +78,7 @@ def _character_tags(words: dict[str, str]) -> np.ndarray:
     return tags
 
 
+@cache  # Tens of thousands of words share a few dozen spellings.
 def _spell(name: str, length: int) -> bytes:
     """The tags of a word's characters. That of a marker stands only on its last one."""
     tag = CHINESE.tags(name)
