@@ -1,9 +1,12 @@
 """The public text that tests.benchmarks.real_text measures on. The name tagger is trained on none of it."""
 
 import csv
+import html
+import io
 import json
 import re
 from itertools import cycle
+from pathlib import Path
 
 from defusedxml import ElementTree
 
@@ -44,6 +47,9 @@ POLYAI = "PolyAI-LDN/task-specific-datasets"
 # The other complaints are about books, and name their authors.
 ABOUT_A_SERVICE = re.compile("酒店|房间|服务|快递|发货|客服|电脑|机器|屏幕|系统|电池")
 NOT_OF_THE_ADDRESS = ("Recipient", "NotAddress")
+ABOUT_A_CAREER = re.compile("[曾历歷现現]任|[毕畢][业業][于於]|[汉漢]族")
+# For sets that come with no labels: by the number of a text, where a model marked its names.
+MODEL_LABELS = Path(__file__).with_name("real_text_labels.json")
 
 
 def names(passages):
@@ -75,6 +81,40 @@ def peoples_daily(clones):
         yield from labelled.conll(text, gap="")
 
 
+def news_sentences(clones):
+    for text in clones.texts("UniversalNER/UNER_English-PUD", "en_pud-ud-test.iob2"):
+        news = (part for part in text.split("# newdoc id = ") if part.startswith("n"))
+        yield from (s for part in news for s in labelled.conll(part.partition("\n")[2], columns=(1, 2)))
+
+
+def work_mail(clones):
+    """The BC3 corpus of mail among W3C working groups. Nothing else in that repository is read."""
+    for text in clones.texts("dailykirt/ML_Enron_email_summary", "data/BC3_Email_Corpus/corpus.xml"):
+        for mail in list(ElementTree.fromstring(text).iter("DOC"))[::2]:
+            body = html.unescape("".join(sentence.text or "" for sentence in mail.iter("Sent")))
+            if len(body) < 900:
+                yield body
+
+
+def reviews(clones):
+    tables = (f"SubjQA/{topic}/splits/dev.csv" for topic in ("restaurants", "tripadvisor"))
+    for text in clones.texts("megagonlabs/SubjQA", *tables):
+        rows = csv.DictReader(io.StringIO(text))
+        yield from dict.fromkeys(row["review"].removesuffix(" ANSWERNOTFOUND") for row in rows)
+
+
+def careers(clones):
+    yield from filter(ABOUT_A_CAREER.search, held_back(prose.chinese_articles(clones)))
+    for text in clones.texts("yutinghCW/cwef", "2021summer/assets/js/speaker.js"):
+        yield from re.findall(r'"intro": "(.+)"', text)
+
+
+def model_labelled(reader, clones):
+    labels = json.loads(MODEL_LABELS.read_text())[reader.__name__]
+    for number, text in enumerate(reader(clones)):
+        yield Labelled(text, [Label(*label) for label in labels.get(str(number), ())])
+
+
 def bookings(clones):
     for text in clones.texts(POLYAI, "span_extraction/restaurant8k/train_0.json"):
         for turn in json.loads(text):
@@ -86,9 +126,9 @@ def bookings(clones):
 
 
 def typed_us_addresses(clones):
-    """As people typed them into forms, without the addressee. The grammar was tuned on the other half."""
+    """As people typed them into forms, without the addressee. The grammar was tuned on the other 3 in 4."""
     for text in clones.texts("datamade/usaddress", "training/labeled.xml", "training/us50_*.xml"):
-        for address in list(ElementTree.fromstring(text))[1::2]:
+        for address in list(ElementTree.fromstring(text))[3::4]:
             parts = [part.text for part in address if part.tag not in NOT_OF_THE_ADDRESS]
             if any(map(str.isdigit, "".join(parts))):
                 yield " ".join(parts)
@@ -113,6 +153,10 @@ def labelled_sets(clones):
     return {
         "English posts": ("NAME", names(held_back(labelled.english_posts(clones)))),
         "English news": ("NAME", names(worldwide_news(clones))),
+        "English news, single sentences": ("NAME", names(news_sentences(clones))),
+        "English work mail": ("NAME", model_labelled(work_mail, clones)),
+        "English reviews": ("NAME", model_labelled(reviews, clones)),
+        "Chinese careers": ("NAME", model_labelled(careers, clones)),
         "English articles and contracts": ("NAME", names(held_back(labelled.english_articles(clones)))),
         "English bookings": ("NAME", bookings(clones)),
         "Chinese posts": ("NAME", names(held_back(labelled.chinese_posts(clones)))),

@@ -1,12 +1,13 @@
 """What the networks are told about each token, as row numbers in their embedding matrices."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from masking.detectors.names import tokens as kinds
-from masking.detectors.names.table import Hashes, Table
+from masking.detectors.names.table import Hashes, Table, Values
 from masking.detectors.names.tokens import SHAPE, SHAPES, Alphabet, Tokens
 
 Features = NDArray[np.intp]  # One row a feature, one column a token.
@@ -14,31 +15,24 @@ Features = NDArray[np.intp]  # One row a feature, one column a token.
 # A word's profile is its set of traits: which word it is, its rank as a name, its cluster, and so on.
 WORD_TRAITS = 8
 PHRASE_LENGTHS = (2, 3, 4)
-# A phrase's class is its group times FREQUENCIES, plus how frequent it is. Group 0 is "no phrase".
+# A phrase's class is its group times FREQUENCIES, plus how frequent it is. The last class is "no phrase".
 PHRASE_CLASSES, FREQUENCIES = 96, 5
 FIRST_WORD_GROUP = 4  # The groups before it are names.
 _STEP = np.array(0xD6E8FEB86659FD93, np.uint64)
 
-# Every token gets the basic features: its profile, its shape, and the phrases that start at it.
-# Those that the full network reads also get the details: the phrases that started a little earlier,
-# as (length, tokens ago), their first and last letters, and the pair that they form with the next token.
-PROFILE, _SHAPE, _FIRST_PHRASE = range(3)
-BASIC_FEATURES = _FIRST_PHRASE + len(PHRASE_LENGTHS)
-_EARLIER_PHRASES = ((2, 1), (3, 1), (3, 2), (4, 3))
-_HASH_BITS = (12, 12, 14)
-_FIRST_HASHED = BASIC_FEATURES + len(_EARLIER_PHRASES)
-HASHED_FEATURES = range(_FIRST_HASHED, _FIRST_HASHED + len(_HASH_BITS))
+# A token's features are its profile, the phrase of each length that starts at it, its shape, and the pair
+# that it forms with the next token. The quick network reads all but the pair.
+PROFILE, _, _, _, _SHAPE, PAIR = range(6)
+LOOKED_UP = _SHAPE  # The features before it come from the table.
 
-_SIZES = [SHAPES, *[PHRASE_CLASSES] * (_FIRST_HASHED - _FIRST_PHRASE), *(2**bits for bits in _HASH_BITS)]
-FIRST_TRAIT_ROW = sum(_SIZES)
-_OFFSETS = np.array([FIRST_TRAIT_ROW, 0, *np.cumsum(_SIZES[:-1])])[:, None]
-_HASH_SHIFTS = 64 - np.array(_HASH_BITS, np.uint64)[:, None]
-# Where each unhashed feature is copied from, among the basic ones.
-_SOURCES = np.array(
-    [*range(BASIC_FEATURES), *(_FIRST_PHRASE + PHRASE_LENGTHS.index(size) for size, _ in _EARLIER_PHRASES)]
-)[:, None]
-_TOKENS_AGO = np.array([0] * BASIC_FEATURES + [ago for _, ago in _EARLIER_PHRASES])[:, None]
-_DETAIL_OFFSETS = np.vstack([_OFFSETS[:_FIRST_HASHED] - _OFFSETS[_SOURCES[:, 0]], _OFFSETS[_FIRST_HASHED:]])
+# The rows of an embedding matrix are those of the shapes, then of the phrases, affixes, pairs and traits.
+_AFFIX_BITS, _PAIR_BITS = 12, 15
+FIRST_PHRASE_ROWS = [SHAPES + order * PHRASE_CLASSES for order in range(len(PHRASE_LENGTHS))]
+_FIRST_AFFIX_ROW = FIRST_PHRASE_ROWS[-1] + PHRASE_CLASSES
+_FIRST_AFFIX_ROWS = np.array([[_FIRST_AFFIX_ROW], [_FIRST_AFFIX_ROW + 2**_AFFIX_BITS]])
+_FIRST_PAIR_ROW = np.array(_FIRST_AFFIX_ROW + 2 * 2**_AFFIX_BITS)
+FIRST_TRAIT_ROW = int(_FIRST_PAIR_ROW) + 2**_PAIR_BITS
+_TO_AFFIX, _TO_PAIR = np.array(64 - _AFFIX_BITS, np.uint64), np.array(64 - _PAIR_BITS, np.uint64)
 
 STYLE_REACH = 20
 STYLE_COUNTS = 8
@@ -74,53 +68,51 @@ def styles(tokens: Tokens, chosen: NDArray[np.intp]) -> NDArray[np.uint8]:
     return counts.reshape(-1, STYLE_COUNTS)
 
 
+def affixes(tokens: Tokens, chosen: NDArray[np.intp]) -> Features:
+    """The first and the last letters of the chosen tokens, which say something of a word that no list has."""
+    rows: Features = (tokens.affixes(chosen) >> _TO_AFFIX).view(np.intp) + _FIRST_AFFIX_ROWS
+    return rows
+
+
 def phrase_hashes(words: Hashes) -> Hashes:
-    """For each phrase length, the hash of the phrase that starts at each token."""
-    phrases = np.empty((len(PHRASE_LENGTHS), len(words)), np.uint64)
-    shorter = words
-    for row, length in enumerate(PHRASE_LENGTHS):
-        shorter = np.multiply(shorter, _STEP, out=phrases[row])
-        followed = shorter[: 1 - length]
-        followed += words[length - 1 :]
+    """A row of the words' own hashes, and for each phrase length a row of the phrases that start at them."""
+    phrases = np.empty((LOOKED_UP, len(words)), np.uint64)
+    phrases[0] = shorter = words
+    for further in range(1, LOOKED_UP):
+        shorter = np.multiply(shorter, _STEP, out=phrases[further])
+        followed = shorter[:-further]
+        followed += words[further:]
     return phrases
-
-
-def detailed(tokens: Tokens, basic: Features, chosen: NDArray[np.intp]) -> Features:
-    """The basic features and the details of the chosen tokens."""
-    features = np.empty((len(_OFFSETS), len(chosen)), np.intp)
-    features[:_FIRST_HASHED] = basic.take(np.maximum(chosen - _TOKENS_AGO, 0) + _SOURCES * basic.shape[1])
-    hashed = features[_FIRST_HASHED:].view(np.uint64)
-    hashed[:2] = tokens.affixes(chosen)
-    hashed[2] = tokens.hashes.take(chosen) * _STEP + tokens.hashes.take(chosen + 1, mode="clip")
-    hashed >>= _HASH_SHIFTS
-    features += _DETAIL_OFFSETS
-    return features
 
 
 @dataclass(frozen=True)
 class Lexicon:
     alphabet: Alphabet
-    words: Table  # The number of a token's profile.
-    profiles: NDArray[np.uint16]  # Each set of traits that some word has, as embedding rows.
-    phrases: Table  # The class of two to four tokens.
+    rows: Table  # Of a word, the row of its profile. Of two to four tokens, the row of their class.
+    profiles: NDArray[np.uint16]  # Each set of traits, counted from FIRST_TRAIT_ROW. The last is "unknown".
+
+    @cached_property
+    def unlisted(self) -> Values:
+        """The rows of a word and of phrases that the table lacks."""
+        no_phrase = [first + PHRASE_CLASSES - 1 for first in FIRST_PHRASE_ROWS]
+        return np.array([FIRST_TRAIT_ROW + len(self.profiles) - 1, *no_phrase], np.uint32)[:, None]
 
     def describe(self, tokens: Tokens) -> Features:
-        """The basic features of every token."""
-        features = np.empty((BASIC_FEATURES, len(tokens.hashes)), np.intp)
-        features[PROFILE] = self.words.get(tokens.hashes)
+        features = np.empty((PAIR + 1, len(tokens.hashes)), np.intp)
+        hashes = phrase_hashes(tokens.hashes)
+        features[:LOOKED_UP] = self.rows.get(hashes, self.unlisted)
         features[_SHAPE] = tokens.shapes
-        features[_FIRST_PHRASE:] = self.phrases.get(phrase_hashes(tokens.hashes))
-        features += _OFFSETS[:BASIC_FEATURES]
+        np.add((hashes[1] >> _TO_PAIR).view(np.intp), _FIRST_PAIR_ROW, out=features[PAIR])
         return features
 
     def dictionary_words(self, text: str) -> list[tuple[int, int]]:
         """The spans of the dictionary's phrases that are no names. They may overlap."""
         tokens = self.alphabet.cut(text)
         starts, ends = tokens.starts.tolist(), tokens.ends.tolist()
-        by_length = self.phrases.get(phrase_hashes(tokens.hashes)).tolist()
+        _, *by_length = self.rows.get(phrase_hashes(tokens.hashes), self.unlisted).tolist()
         return [
             (start, end)
-            for length, classes in zip(PHRASE_LENGTHS, by_length, strict=True)
-            for start, end, its_class in zip(starts, ends[length - 1 :], classes, strict=False)
-            if its_class >= FIRST_WORD_GROUP * FREQUENCIES
+            for length, first, rows in zip(PHRASE_LENGTHS, FIRST_PHRASE_ROWS, by_length, strict=True)
+            for start, end, row in zip(starts, ends[length - 1 :], rows, strict=False)
+            if FIRST_WORD_GROUP * FREQUENCIES <= row - first < PHRASE_CLASSES - 1
         ]

@@ -8,23 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from masking.detectors.names.features import Lexicon, detailed, styles
-from masking.detectors.names.network import GLANCE, Floats, FullNetwork, QuickNetwork
+from masking.detectors.names.features import Lexicon, affixes, styles
+from masking.detectors.names.network import Floats, FullNetwork, QuickNetwork, by_profile
 from masking.detectors.names.tokens import Tokens
 
 MODEL_PATH = Path(__file__).with_name("model.npz")
 # The quick network's word is final outside these logits, which are chances of 2% and 99%.
 SURELY_NOT, SURELY = np.array(-4, np.float32), np.array(5, np.float32)
-FULL_DILATIONS = (1, 2)
-_REACH = sum(FULL_DILATIONS) + GLANCE.max()
-_AROUND = np.arange(-_REACH, _REACH + 1)[:, None]
-
-
-def neighbourhood(asked: NDArray[np.intp], count: int) -> NDArray[np.intp]:
-    """The tokens that the full network sees from the asked ones. Cutting out the rest changes no score."""
-    near = np.zeros(count, np.bool_)
-    near.put(asked + _AROUND, True, mode="clip")
-    return near.nonzero()[0]
 
 
 @dataclass(frozen=True)
@@ -40,24 +30,28 @@ class Model:
         quick, full, profiles = trained.quick, trained.full, trained.lexicon.profiles
         return cls(
             trained.lexicon,
-            replace(quick, encoder=quick.encoder.reading(profiles)),
-            replace(full, encoder=full.encoder.reading(profiles)),
+            replace(quick, embeddings=by_profile(quick.embeddings, profiles)),
+            replace(full, embeddings=by_profile(full.embeddings, profiles)),
         )
 
     def save(self, path: Path) -> None:
         """For a model as it was trained, with a row for each trait."""
         np.savez_compressed(path, allow_pickle=False, **dict(_arrays(self, "model")))
 
-    def logits(self, tokens: Tokens) -> Floats:
-        """The quick network's scores, but the full one's wherever it is unsure."""
+    def suspects(self, tokens: Tokens) -> tuple[NDArray[np.intp], Floats]:
+        """The tokens that may be in a name. Each has two logits: of being in one, and of opening one."""
         features = self.lexicon.describe(tokens)
-        logits = self.quick.logits(features)
-        (unsure,) = ((logits[0] > SURELY_NOT) & (logits[0] < SURELY)).nonzero()
+        states = self.quick.states(features)
+        every = self.quick.logits(states)
+        (suspects,) = (every[0] > SURELY_NOT).nonzero()
+        logits = every.take(suspects, axis=1)
+        (unsure,) = (logits[0] < SURELY).nonzero()
         if len(unsure):
-            kept = neighbourhood(unsure, features.shape[1])
-            details = detailed(tokens, features, kept)
-            logits[:, unsure] = self.full.logits(details, kept.searchsorted(unsure), styles(tokens, unsure))
-        return logits
+            asked = suspects.take(unsure)
+            logits[:, unsure] = self.full.logits(
+                features, states, asked, affixes(tokens, asked), styles(tokens, asked)
+            )
+        return suspects, logits
 
 
 def _arrays(part: Any, name: str) -> Iterator[tuple[str, Any]]:

@@ -1,53 +1,65 @@
-"""A cuckoo hash table in two arrays, so that a whole text is looked up in a few numpy calls.
+"""A perfect hash table in two arrays, so that a whole text is looked up in a few numpy calls.
 
-A key lives in one of two slots, under a 16-bit mark. An unknown key reads slot 0, which holds 0.
+The top bits of a key choose its bucket. Each bucket has a multiplier, which was picked so that it sends the
+bucket's keys to slots that no other key has. A slot holds its value XOR the low bits of its key. So the right
+key reads the value back, and any other reads 32 random bits, which are nearly always too large to be a value.
 """
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 Hashes = NDArray[np.uint64]
-Slots = NDArray[np.int64]
-_FIRST, _SECOND, _MARK = (np.array(shift, np.uint64) for shift in (44, 24, 8))
+Values = NDArray[np.uint32]
+_FULLEST = 0.85
+_SLOTS_A_BUCKET = 4
 
 
-def _places(hashes: Hashes, size: int) -> tuple[Slots, Slots, NDArray[np.uint16]]:
-    """The two slots of each key in a table whose size is a power of two, and its mark."""
-    last = np.array(size - 1)
-    first, second = (hashes >> _FIRST).view(np.int64), (hashes >> _SECOND).view(np.int64)
-    first &= last
-    second &= last
-    return first, second, (hashes >> _MARK).astype(np.uint16)
+def _shift(size: int) -> int:
+    """What leaves an index below `size`, a power of two, of a 64-bit number."""
+    return 65 - size.bit_length()
 
 
 @dataclass(frozen=True)
 class Table:
-    marks: NDArray[np.uint16]
-    values: NDArray[np.uint16]
+    multipliers: NDArray[np.uint16]
+    slots: Values
 
     @classmethod
-    def build(cls, hashes: Hashes, values: NDArray[np.uint16]) -> "Table":
-        size = 2 ** math.ceil(math.log2(2.1 * len(hashes)))
-        *slots, marks = _places(hashes, size)
-        homes, holder = np.transpose(slots).tolist(), [-1] * size
-        for key in range(len(hashes)):
-            slot = homes[key][0]
-            for _ in range(500):  # A cycle loses one key, which then reads as unknown.
-                key, holder[slot] = holder[slot], key
-                if key < 0:
+    def build(cls, values: dict[int, int]) -> "Table":
+        size = 2 ** math.ceil(math.log2(len(values) / _FULLEST))
+        table = cls(np.ones(size // _SLOTS_A_BUCKET, np.uint16), np.zeros(size, np.uint32))
+        to_bucket, to_slot = map(int, table._shifts)
+        buckets, taken = defaultdict(list), set[int]()
+        for key in values:
+            buckets[key >> to_bucket].append(key)
+        # Large buckets go first, while there is room to choose from.
+        for bucket, keys in sorted(buckets.items(), key=lambda entry: -len(entry[1])):
+            for multiplier in range(2**16 - 1, 0, -2):
+                places = [(key * multiplier % 2**64) >> to_slot for key in keys]
+                if taken.isdisjoint(places) and len(set(places)) == len(places):
                     break
-                slot = sum(homes[key]) - slot
-        holders = np.array(holder)
-        table = cls(marks[holders], values[holders])
-        table.marks[holders < 0] = 0
-        table.values[holders < 0] = table.values[0] = 0
+            else:
+                raise ValueError("Some keys are too much alike to get a slot each.")
+            taken.update(places)
+            table.multipliers[bucket] = multiplier
+            table.slots[places] = [values[key] ^ key % 2**32 for key in keys]
         return table
 
-    def get(self, hashes: Hashes) -> NDArray[np.uint16]:
-        first, second, marks = _places(hashes, len(self.marks))
-        first *= (self.marks.take(first) == marks).astype(np.int64)
-        second *= (self.marks.take(second) == marks).astype(np.int64)
-        return self.values.take(np.maximum(first, second, out=first))
+    @cached_property
+    def _shifts(self) -> tuple[Hashes, ...]:
+        return tuple(np.array(_shift(len(array)), np.uint64) for array in (self.multipliers, self.slots))
+
+    def get(self, keys: Hashes, default: Values) -> Values:
+        """The default must be larger than any value of these keys."""
+        to_bucket, to_slot = self._shifts
+        places = self.multipliers.take((keys >> to_bucket).view(np.intp)).astype(np.uint64)
+        places *= keys
+        places >>= to_slot
+        values = self.slots.take(places.view(np.intp))
+        values ^= keys.astype(np.uint32)
+        return np.minimum(values, default, out=values)

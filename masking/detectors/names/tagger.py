@@ -2,23 +2,35 @@
 
 import math
 from bisect import bisect
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import accumulate
 
+import numpy as np
+
+from masking.detectors.names import tokens as kinds
 from masking.detectors.names.features import PHRASE_LENGTHS, STYLE_REACH
 from masking.detectors.names.model import Model
 
-BLOCK = 7900
+BLOCK = 12_000
 MARGIN = 96  # Context on each side of a block, longer than a name.
 # The networks know the end of a message as more empty lines than they can see across.
 EDGE = "\n" * STYLE_REACH
 # Half a name is a leak, so a name takes in its doubtful neighbours.
-DOUBTFUL = 0.07
-LONGEST_WORD = 32
+DOUBTFUL = 0.04
 # Taken off the score of a name of one Han character. Most such characters are ordinary words.
 LONE_CHARACTER = 1.0
-_FIRST_HAN = "\u2e80"
+_LATIN, _HAN, _JOINT, _BREAK = range(4)
+
+
+def _roles() -> list[int]:
+    """What a token of each shape can be in a name."""
+    roles = np.full(kinds.SHAPE.shape, _JOINT)
+    roles[[kinds.LOWER, kinds.UPPER]], roles[kinds.HAN] = _LATIN, _HAN
+    roles[kinds.LINE_BREAK] = roles[:, len(kinds.LENGTHS)] = _BREAK
+    return list(map(int, roles.flat))
+
+
+_ROLES = _roles()
 
 
 @cache
@@ -53,13 +65,13 @@ def _find(text: str, threshold: float) -> list[tuple[int, int]]:
     spans, covered = [], 0
     for block in range(0, len(text), BLOCK):
         left = max(block - MARGIN, 0)
-        shift = left - len(EDGE)
-        for start, end, score in _runs(model, EDGE + text[left : block + BLOCK + MARGIN] + EDGE, floor):
-            start, end = max(start + shift, covered), end + shift
-            score -= LONE_CHARACTER if end - start == 1 else 0
-            if score >= needed and max(start, block) < end and start < block + BLOCK:
-                spans.append((start, end))
-                covered = end
+        shift, after = left - len(EDGE), block + BLOCK
+        for start, end, score in _runs(model, EDGE + text[left : after + MARGIN] + EDGE, floor):
+            if score >= (needed if end - start > 1 else needed + LONE_CHARACTER):
+                start, end = start + shift, end + shift
+                if start < after and end > block and end > covered:
+                    spans.append((start if start > covered else covered, end))
+                    covered = end
     return spans
 
 
@@ -77,31 +89,31 @@ def inside_word(text: str, start: int, end: int) -> bool:
     )
 
 
-def _runs(model: Model, window: str, floor: float) -> Iterator[tuple[int, int, float]]:
+def _runs(model: Model, window: str, floor: float) -> list[tuple[int, int, float]]:
     """Runs of words in one script and on one line that score over the floor, each with its best score."""
     tokens = model.lexicon.alphabet.cut(window)
-    scores, beginnings = model.logits(tokens)
-    (inside,) = (scores > floor).nonzero()
-    if not len(inside):
-        return
-    columns = [column[inside].tolist() for column in (tokens.starts, tokens.ends, scores, beginnings)]
+    suspects, logits = model.suspects(tokens)
+    if not len(suspects):
+        return []
+    columns = [column.take(suspects).tolist() for column in (tokens.starts, tokens.ends, tokens.shapes)]
+    runs = []
     first = last = words = 0
-    following, best, was_han = -1, -math.inf, False
-    for index, start, end, score, begins in zip(inside.tolist(), *columns, strict=True):
-        letter = window[start]
-        if not letter.isalpha():
+    following, best, script = -1, -math.inf, _LATIN
+    for index, start, end, shape, score, opens in zip(
+        suspects.tolist(), *columns, *logits.tolist(), strict=True
+    ):
+        if score <= floor:
+            continue
+        role = _ROLES[shape]
+        if role > _HAN or not window[start].isalpha():
             # The dot of 迈克·李 joins two words, but neither starts nor ends a name.
-            following += index == following and letter != "\n"
+            following += index == following and role == _JOINT
             continue
-        if end - start > LONGEST_WORD:
-            continue
-        han = letter >= _FIRST_HAN
-        if index != following or han != was_han or (begins > 0 and words > 1):
+        if index != following or role != script or (opens > 0 and words > 1):
             if words:
-                yield first, last, best
-            first, words, best = start, 0, -math.inf
-        last, words, following, was_han = end, words + 1, index + 1, han
-        if score > best and (han or end - start > 1):  # Initials alone are no name.
+                runs.append((first, last, best))
+            first, words, best, script = start, 0, -math.inf, role
+        last, words, following = end, words + 1, index + 1
+        if score > best and (role == _HAN or end - start > 1):  # Initials alone are no name.
             best = score
-    if words:
-        yield first, last, best
+    return [*runs, (first, last, best)] if words else runs

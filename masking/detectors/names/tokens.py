@@ -14,7 +14,9 @@ from masking.detectors.names.table import Hashes
 
 # A SYMBOL is a sign that is common in code and rare in prose, such as = or {.
 LOWER, UPPER, DIGIT, HAN, SYMBOL, LINE_BREAK, OTHER, SPACE = range(8)
-MAX_CHARACTERS = 8192
+MAX_CHARACTERS = 12_288
+# The longest token of each class of length. One more class holds the rest, which are too long for words.
+LENGTHS = (1, 2, 3, 4, 5, 7, 32)
 
 # numpy converts a Python number anew in each call, which doubles the cost on a short text.
 _UPPER, _SPACE, _AFFIX = np.array(UPPER, np.uint8), np.array(SPACE, np.uint8), np.array(3)
@@ -28,7 +30,7 @@ _INVERSES = np.full(MAX_CHARACTERS, pow(_BASE, -1, 2**64), np.uint64).cumprod()
 SHAPE = np.arange(SPACE * 8 * 2 * 3 * 2 * 2).reshape(SPACE, 8, 2, 3, 2, 2)
 SHAPES = SHAPE.size
 _BY_START = SHAPE[:, 0, 0, 0, ::-1, 1].flatten()  # Assumes a space after, until that is looked at.
-_BY_LENGTH = np.append(0, SHAPE[0, :, 0, 0, 0, 0])
+_BY_LENGTH = SHAPE[0, :, 0, 0, 0, 0][np.searchsorted(LENGTHS, np.arange(LENGTHS[-1] + 2))]
 _BY_OTHERS = SHAPE[0, 0, ::-1, 0, 0, 0].copy()  # By the number of characters that are no capitals.
 _BY_CAPITALS = SHAPE[0, 0, 0, :, 0, 0].copy()
 

@@ -7,7 +7,7 @@ from random import Random
 
 import torch
 
-from masking.detectors.names.features import Lexicon
+from masking.detectors.names.features import FIRST_TRAIT_ROW, Lexicon
 from masking.detectors.names.model import MODEL_PATH, Model
 from masking.detectors.names.training.examples import full_lessons, quick_lessons
 from masking.detectors.names.training.fit import FullTrainee, QuickTrainee, fit
@@ -24,7 +24,7 @@ from masking.detectors.names.training.real.shelves import real_text
 
 
 def train(lexicon: Lexicon, pages: Iterator[str], steps: int) -> Model:
-    rows = int(lexicon.profiles.max()) + 1
+    rows = FIRST_TRAIT_ROW + int(lexicon.profiles.max()) + 1
     quick, full = QuickTrainee(rows), FullTrainee(rows)
     fit(quick, quick_lessons(pages, lexicon), lexicon.profiles, steps // 2)
     fit(full, full_lessons(pages, lexicon, quick.export()), lexicon.profiles, steps)

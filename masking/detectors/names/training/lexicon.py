@@ -1,4 +1,4 @@
-"""Build the alphabet and the two tables that features are read from."""
+"""Build the alphabet and the table that features are read from."""
 
 import math
 import re
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from masking.detectors.names import tokens
 from masking.detectors.names.features import (
+    FIRST_PHRASE_ROWS,
     FIRST_TRAIT_ROW,
     FIRST_WORD_GROUP,
     FREQUENCIES,
@@ -28,7 +29,8 @@ from masking.detectors.names.training.generated.chinese import Chinese, pinyin
 from masking.detectors.names.training.generated.english import English
 from masking.detectors.names.training.word_lists import frequency, is_everyday
 
-UNKNOWN_ROW, HIDDEN_ROW = FIRST_TRAIT_ROW, FIRST_TRAIT_ROW + 1
+_UNKNOWN_TRAIT, _HIDDEN_TRAIT = range(2)
+HIDDEN_ROW = FIRST_TRAIT_ROW + _HIDDEN_TRAIT
 Traits = tuple[Hashable, ...]
 _TAG_GROUPS = (
     *("nr", "nrt", "doubtful"),
@@ -71,7 +73,7 @@ def _hashed(alphabet: Alphabet, phrases: Sequence[str]) -> Iterator[tuple[int, i
     """Each phrase's length in tokens and its hash, from the code that hashes at run time."""
     for batch in (phrases[at : at + 100] for at in range(0, len(phrases), 100)):
         cut = alphabet.cut(" ".join(batch))
-        hashes = np.vstack([cut.hashes, phrase_hashes(cut.hashes)]).tolist()
+        hashes = phrase_hashes(cut.hashes).tolist()
         bounds = np.searchsorted(cut.starts, np.cumsum([0, *(len(phrase) + 1 for phrase in batch)])).tolist()
         for first, after in pairwise(bounds):
             yield after - first, hashes[min(after - first, len(hashes)) - 1][first]
@@ -122,12 +124,14 @@ def _other_uses(english: English, chinese: Chinese) -> dict[str, Hashable]:
         word.lower(): "foreign" for words in word_lists.foreign_words() for word in words
     }
     uses |= {head + tail: "pinyin" for head in sounds for tail in sounds}
+    uses |= {name.lower(): "chain" for name in english.lists.chains}
     uses |= {name.lower(): _level(size + 1, 2) for name, size in word_lists.cities().items()}
     uses |= {name.lower(): "country" for name in word_lists.countries()}
     uses |= {pinyin(letter): "syllable" for letter in chinese.given}
     uses |= {pinyin(name): "surname" for name in chinese.surnames if len(name) == 1}
     uses |= {name.lower(): "brand" for name in word_lists.brands() + english.grammar.terms("en_brand")}
     uses |= {word.lower(): "proper" for word in english.grammar.terms("en_proper")}
+    uses |= {word.lower(): "dish" for word in english.grammar.terms("en_dish")}
     return uses | dict.fromkeys(english.everyday[:3000])
 
 
@@ -169,38 +173,38 @@ def _latin_traits(english: English, chinese: Chinese) -> Iterator[tuple[str, Tra
             )
 
 
-def _word_table(alphabet: Alphabet, chinese: Chinese, english: English) -> tuple[Table, NDArray[np.uint16]]:
+def _word_rows(
+    alphabet: Alphabet, chinese: Chinese, english: English
+) -> tuple[dict[int, int], NDArray[np.uint16]]:
     signs = [*map(chr, range(33, 127)), *"\n\t。、《》【】「」·…¥£€", *("0" * size for size in range(2, 20))]
     entries = [(sign, (sign,) * WORD_TRAITS) for sign in signs if not sign.isalpha()]
     han = sorted(_han_traits(chinese), key=lambda entry: alphabet.folded[ord(entry[0])] != ord(entry[0]))
-    rows: dict[Hashable, int] = {None: UNKNOWN_ROW, "(hidden)": HIDDEN_ROW}
+    rows: dict[Hashable, int] = {None: _UNKNOWN_TRAIT, "(hidden)": _HIDDEN_TRAIT}
     table: dict[int, list[int]] = {}
     words, traits = zip(*entries, *han, *_latin_traits(english, chinese), strict=True)
     for (length, key), its_traits in zip(_hashed(alphabet, words), traits, strict=True):
         if length == 1 and key not in table:
-            table[key] = [rows.setdefault(trait, FIRST_TRAIT_ROW + len(rows)) for trait in its_traits]
-    # The traits of an unknown word sort first, so its profile is number 0.
-    listed = np.array([[UNKNOWN_ROW] * WORD_TRAITS, *table.values()], np.uint16)
-    profiles, numbers = np.unique(listed, axis=0, return_inverse=True)
-    return Table.build(np.array(list(table), np.uint64), numbers[1:].astype(np.uint16)), profiles
+            table[key] = [rows.setdefault(trait, len(rows)) for trait in its_traits]
+    profiles, numbers = np.unique(np.array(list(table.values()), np.uint16), axis=0, return_inverse=True)
+    unknown = np.full(WORD_TRAITS, _UNKNOWN_TRAIT, np.uint16)
+    return dict(zip(table, (FIRST_TRAIT_ROW + numbers).tolist(), strict=True)), np.vstack([profiles, unknown])
 
 
-def _phrase_table(alphabet: Alphabet, chinese: Chinese, english: English) -> Table:
+def _phrase_rows(alphabet: Alphabet, chinese: Chinese, english: English) -> dict[int, int]:
     phrases = {name: (size // 5000, "place") for name, size in word_lists.cities(5000).items()}
     labels = word_lists.brands() + english.grammar.terms("en_brand", "en_proper", "en_namesake")
-    phrases |= dict.fromkeys(labels, (1, "label"))
+    phrases |= dict.fromkeys(english.lists.chains, (4, "label")) | dict.fromkeys(labels, (1, "label"))
+    phrases |= dict.fromkeys(english.grammar.terms("en_dish"), (30, "label"))
     phrases |= {word: entry for word, entry in chinese.words.items() if not re.match("(.)\\1\\1", word)}
     table: dict[int, int] = {}
     for (length, key), (count, tag) in zip(_hashed(alphabet, list(phrases)), phrases.values(), strict=True):
         if length in PHRASE_LENGTHS:
-            table.setdefault(
-                key, _GROUP_OF.get(tag, FIRST_WORD_GROUP) * FREQUENCIES + bisect((4, 30, 300, 3000), count)
-            )
-    return Table.build(np.array(list(table), np.uint64), np.array(list(table.values()), np.uint16))
+            its_class = _GROUP_OF.get(tag, FIRST_WORD_GROUP) * FREQUENCIES + bisect((4, 30, 300, 3000), count)
+            table.setdefault(key, FIRST_PHRASE_ROWS[PHRASE_LENGTHS.index(length)] + its_class)
+    return table
 
 
 def build_lexicon(chinese: Chinese, english: English) -> Lexicon:
     alphabet = build_alphabet()
-    return Lexicon(
-        alphabet, *_word_table(alphabet, chinese, english), _phrase_table(alphabet, chinese, english)
-    )
+    words, profiles = _word_rows(alphabet, chinese, english)
+    return Lexicon(alphabet, Table.build(words | _phrase_rows(alphabet, chinese, english)), profiles)

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from masking.detectors.names.features import STYLE_REACH
-from masking.detectors.names.tokens import MAX_CHARACTERS
 from masking.detectors.names.training import word_lists
 from masking.detectors.names.training.generated.corpus import Corpus
 from masking.detectors.names.training.generated.grammar import weighted
@@ -14,33 +13,40 @@ from masking.detectors.names.training.marks import MARK, MARKED_NAME, is_held_ba
 from masking.detectors.names.training.real.chat import SOMEBODY
 
 GENERATED = "generated"
-# Each shelf's percentage of the characters that are read.
+# Each shelf's share of the characters that are read.
 SHARES = {
     GENERATED: 32,
     "English posts": 7,
-    "English articles": 5,
-    "English dialogues": 1,
-    "English mail": 10,
-    "English news": 7,
-    "English comments": 3,
-    "English support chat": 2,
+    "English articles": 4,
+    "English encyclopedia": 4,
+    "English dialogues": 1.5,
+    "English mail": 9,
+    "English news": 8,
+    "English reviews": 3,
+    "English comments": 2.5,
+    "English support chat": 1.5,
     "Chinese posts": 1,
     "Traditional Chinese": 1,
     "Chinese articles": 6,
     "Chinese news": 1,
-    "Chinese chat": 5,
-    "Chinese reviews": 4,
-    "Chinese manuals": 5,
+    "Chinese chat": 4.5,
+    "Chinese reviews": 5,
+    "Chinese manuals": 5.5,
+    "Chinese abstracts": 1.5,
     "English manuals": 1,
     "code": 7,
-    "logs": 3,
+    "logs": 2,
 }
 _VERBATIM = ("Chinese manuals", "English manuals", "code", "logs")
 _GENERATED_MESSAGES, _GENERATED_NAMES = 800_000, 60_000
 # A text that stands alone has nothing within reach, which the networks know as a run of empty lines.
 _GAPS = ("\n", "\n\n", "\n\n\n", *["\n" * STYLE_REACH] * 3)
 _LONG_WORD = re.compile(r"\b[a-z]{4,}\b")
-_PRODUCT = re.compile(r"(?<![A-Za-z])[A-Z][a-z][A-Za-z]+(?= ?[一-鿿])")
+_PRODUCT = re.compile(r"(?<![A-Za-z⟪])[A-Z][a-z][A-Za-z]+")
+_IDENTIFIER = re.compile(r"(?<![A-Za-z⟪])[a-z]{4,}")
+# A capitalised word in this place names a hotel, a street or a dish.
+_NAMED_THING = re.compile(r"\b([Tt]he|at|in|on|near) [A-Z][a-z]+\b(?![^⟦⟪]*[⟧⟫])")
+_PAGE = 8192
 _PUNCTUATION = re.compile(r"""([,.:;!?()"]|'s\b)""")
 
 
@@ -98,6 +104,16 @@ class Mixer:
             return self._grammar.draw("en_no_person")
         return f"⟦{random.choice((self._real_names if random.random() < 0.4 else self._made_names)[form])}⟧"
 
+    def _renamed(self, thing: re.Match[str]) -> str:
+        """Things are often named after people, so now and then only the sentence tells them apart."""
+        return f"{thing[1]} {self._grammar.draw('en_eponym')}" if self._random.random() < 0.04 else thing[0]
+
+    def _with_other_products(self, text: str, chance: float) -> str:
+        """Other manuals and other code name other things, in words that no list has."""
+        random, draw = self._random.random, self._grammar.draw
+        text = _PRODUCT.sub(lambda word: draw("product_name") if random() < chance else word[0], text)
+        return _IDENTIFIER.sub(lambda word: draw("en_coined").lower() if random() < 0.02 else word[0], text)
+
     def _recased(self, text: str) -> str:
         style = self._random.random()
         if style < 0.13:
@@ -134,12 +150,10 @@ class Mixer:
         text = random.choice("\n ").join(shelf[first : first + random.choice((1, 1, 1, 2, 4))])
         if kind not in _VERBATIM:
             swapped = 0.15 if kind == GENERATED else 0.5
+            text = _NAMED_THING.sub(self._renamed, text) if kind != GENERATED else text
             text = self._retyped(MARKED_NAME.sub(lambda name: self._swapped(name[1], swapped), text))
-        elif kind == "Chinese manuals":
-            # Other manuals name other products.
-            text = _PRODUCT.sub(
-                lambda word: self._grammar.draw("product_name") if random.random() < 0.25 else word[0], text
-            )
+        else:
+            text = self._with_other_products(text, 0.3 if kind == "Chinese manuals" else 0.12)
         if kind in _VERBATIM and random.random() < 0.4:
             # People write around what they paste.
             before, after = (
@@ -154,8 +168,8 @@ class Mixer:
         page = "\n"
         while True:
             passage = self._passage() + self._random.choice(_GAPS)
-            if len(page + passage) <= MAX_CHARACTERS:
+            if len(page + passage) <= _PAGE:
                 page += passage
-            elif len(passage) < MAX_CHARACTERS:
+            elif len(passage) < _PAGE:
                 yield page
                 page = "\n" + passage

@@ -49,6 +49,7 @@ NAMES = {
     "greeting": "<<Vince>>,\nI will call you tomorrow.",
     "mail header": "From: <<Okafor, Delia>>\nSent: Monday, June 3, 2024 9:10 AM",
     "review": "Ask for <<Raul>>, he knows his stuff",
+    "in brackets": "the manager (<<Ingrid>>) was lovely",
     "CV": "<<金立山>>，男，汉族",
     "given name that is a word": "收件人是<<赵小晚>>",
     "foreign surname in Traditional": "<<懷特>>的包裹還沒到",
@@ -77,6 +78,8 @@ LOOKALIKES = [
     "has ARN 74012345678901234567890",
     "Agent: Ok, I can help",
     "the June order",
+    "We stayed at the Whitmore for two nights",
+    "I ordered the chicken tikka masala and a bowl of jasmine rice",
 ]
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from masking.detectors.names.features import detailed, styles
-from masking.detectors.names.model import MODEL_PATH, Model
+from masking.detectors.names.features import affixes, styles
+from masking.detectors.names.model import MODEL_PATH, SURELY, Model
 from masking.detectors.names.table import Table
 
 MODEL = Model.load()
@@ -17,13 +17,6 @@ TICKETS = Path(__file__).parents[3] / "data" / "tickets_dev.jsonl"
 def pages():
     text = "\n".join(json.loads(line)["text"] for line in TICKETS.read_text("utf-8").splitlines())
     return [MODEL.lexicon.alphabet.cut(text[at : at + 3000]) for at in range(0, len(text), 3000)]
-
-
-def full_logits(tokens):
-    """What the full network says when it reads every token."""
-    every = np.arange(len(tokens.starts))
-    features = detailed(tokens, MODEL.lexicon.describe(tokens), every)
-    return MODEL.full.logits(features, every, styles(tokens, every))
 
 
 def words(text):
@@ -57,24 +50,27 @@ def test_a_style_counts_the_kinds_of_token_nearby():
     assert (lower, capitalised, capitals, glued, digits, han, symbols, others) == (12, 1, 1, 2, 1, 1, 1, 3)
 
 
-def test_where_the_quick_network_is_unsure_the_score_is_that_of_reading_everything(pages):
+def test_a_score_does_not_depend_on_how_many_tokens_are_asked_about(pages):
     for tokens in pages:
-        unsure = abs(MODEL.quick.logits(MODEL.lexicon.describe(tokens))[0]) < 2
+        features = MODEL.lexicon.describe(tokens)
+        states, every = MODEL.quick.states(features), np.arange(len(tokens.starts))
+        in_full = MODEL.full.logits(features, states, every, affixes(tokens, every), styles(tokens, every))
+        suspects, logits = MODEL.suspects(tokens)
+        unsure = MODEL.quick.logits(states)[0, suspects] < SURELY
         assert unsure.any()
-        assert np.allclose(MODEL.logits(tokens)[:, unsure], full_logits(tokens)[:, unsure], atol=1e-3)
+        assert np.allclose(logits[:, unsure], in_full[:, suspects[unsure]], atol=1e-3)
 
 
 def test_the_quick_network_settles_most_tokens(pages):
-    silent = replace(MODEL, full=replace(MODEL.full, output_bias=np.full(2, np.nan, np.float32)))
-    assert 0 < np.isnan(np.concatenate([silent.logits(tokens)[0] for tokens in pages])).mean() < 0.1
+    silent = replace(MODEL, full=replace(MODEL.full, output_bias=np.full((2, 1), np.nan, np.float32)))
+    asked = sum(np.isnan(silent.suspects(tokens)[1][0]).sum() for tokens in pages)
+    assert 0 < asked < 0.1 * sum(len(tokens.starts) for tokens in pages)
 
 
 def test_a_table_returns_its_values_and_a_default_for_other_keys():
     keys = np.random.default_rng(1).integers(2**64, size=4000, dtype=np.uint64)
-    values = np.arange(1, 2001, dtype=np.uint16)
-    table = Table.build(keys[:2000], values)
-    assert (table.get(keys[:2000]) != values).sum() <= 1  # Slot 0 is given up for the default.
-    assert not table.get(keys[2000:]).any()
+    table, default = Table.build(dict(zip(keys[:2000].tolist(), range(2000), strict=True))), np.uint32(2000)
+    assert table.get(keys, default).tolist() == [*range(2000), *[2000] * 2000]
 
 
 def test_a_model_file_that_holds_a_pickle_is_refused(tmp_path):

@@ -44,6 +44,8 @@ class Corpus:
                 for word, kinds in english.kinds.items()
                 if kinds[1] > 0.9 and word.title() not in personal
             ],
+            "en_chain": [name for name in english.lists.chains if name.isascii()],
+            "zh_chain": [name for name in english.lists.chains if word_lists.HAN_WORD.match(name)],
             "en_country": word_lists.countries(),
             "en_listed_brand": word_lists.brands(),
             "en_listed_job": word_lists.mimesis("en", "person")["occupation"],

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from masking.detectors.names.training.marks import NAME, UNSURE, Stretch, mark
@@ -19,7 +19,7 @@ _NAME_SLOTS = ("dentist_name", "doctor_name", "directed_by", "recipient_account_
 _NAME_OR_BRAND_SLOTS = ("artist", "event_name", "stylist_name")
 
 
-def _join(words: list[tuple[str, str]], gap: str) -> str:
+def as_typed(words: Iterable[tuple[str, str]], gap: str = " ") -> str:
     """A sentence as it was probably typed, from its words and their B-, I- or O tags."""
     text, names, previous = "", list[Stretch](), "("
     for word, tag in words:
@@ -38,7 +38,7 @@ def conll(text: str, gap: str = " ", columns: tuple[int, int] = (0, -1)) -> Iter
     for sentence in re.split(r"\n\s*\n", text):
         rows = (line.split() for line in sentence.split("\n") if not line.startswith(("# ", "-DOCSTART-")))
         if words := [(row[columns[0]], row[columns[1]]) for row in rows if len(row) > 1]:
-            yield _join(words, gap)
+            yield as_typed(words, gap)
 
 
 def english_posts(clones: Clones) -> Iterator[str]:
@@ -59,6 +59,25 @@ def english_articles(clones: Clones) -> Iterator[str]:
     for text in clones.texts(_COLLECTION, "data/SEC-filings/*/train/*.txt"):
         # This corpus labels the parties to a contract as people.
         yield from (re.sub("(?i)⟦((?:borrower|lender)s?)⟧", r"\1", line) for line in conll(text))
+
+
+def english_encyclopedia(clones: Clones) -> Iterator[str]:
+    """The openings of Wikipedia articles, which are thick with places, companies and works."""
+    for text in clones.texts("tonytan48/Re-DocRED", "data/dev_revised.json", "data/test_revised.json"):
+        for article in json.loads(text):
+            tags = {
+                (mention["sent_id"], place): "B-PER" if place == mention["pos"][0] else "I-PER"
+                for mentions in article["vertexSet"]
+                for mention in mentions
+                if mention["type"] == "PER"
+                for place in range(*mention["pos"])
+            }
+            for number, words in enumerate(article["sents"]):
+                sentence = as_typed(
+                    (word, tags.get((number, place), "O")) for place, word in enumerate(words)
+                )
+                # Its publishers cut words at each hyphen.
+                yield re.sub(r"(?<=\w) - (?=\w)", "-", sentence)
 
 
 def _slots(turn: dict[str, Any], names: Collection[str], brackets: str) -> list[Stretch]:

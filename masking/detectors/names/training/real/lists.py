@@ -1,5 +1,6 @@
 """Word lists from public repositories."""
 
+import json
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -12,6 +13,20 @@ _CHINESE_NAMES = "wainshine/Chinese-Names-Corpus"
 # The part of speech, in jieba's notation, of each of THUOCL's lists.
 _TOPICS = {"IT": "n", "animal": "n", "caijing": "n", "food": "n", "medical": "n", "car": "nz", "diming": "ns"}
 _TOPICS |= {"chengyu": "i", "lishimingren": "nr"}
+_KIND_OF_CHAIN = re.compile("(?:快捷|连锁)?(?:酒店|宾馆|超市|便利店|大?药房)$")
+
+
+def _chains(clones: Clones) -> list[str]:
+    files = clones.texts("osmlab/name-suggestion-index", "data/brands/*.json")
+    names = {
+        _KIND_OF_CHAIN.sub("", item.get("tags", {}).get(key, ""))
+        for text in files
+        for item in json.loads(text)["items"]
+        for key in ("brand", "brand:en", "brand:zh")
+    }
+    return sorted(
+        name for name in names if name[1:] and (LATIN_NAME.fullmatch(name) or HAN_WORD.fullmatch(name))
+    )
 
 
 @dataclass(frozen=True)
@@ -21,6 +36,7 @@ class Lists:
     japanese_names: list[str]
     first_names: list[str]
     last_names: list[str]
+    chains: list[str]  # Of shops, hotels and restaurants, in Latin script or in Chinese.
     code_words: Counter[str]  # In how many projects each is used.
 
     @classmethod
@@ -43,5 +59,6 @@ class Lists:
             japanese_names=words(HAN_WORD, _CHINESE_NAMES, "Japanese_Names_Corpus/*.txt"),
             first_names=words(LATIN_NAME, "smashew/NameDatabases", "NamesDatabases/first names/all.txt"),
             last_names=words(LATIN_NAME, "smashew/NameDatabases", "NamesDatabases/surnames/all.txt"),
+            chains=_chains(clones),
             code_words=code_words,
         )

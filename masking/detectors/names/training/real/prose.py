@@ -3,12 +3,15 @@
 import csv
 import email
 import html
+import io
 import json
 import re
+import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from masking.detectors.names.training.real.clones import Clones
+from masking.detectors.names.training.real.labelled import as_typed
 
 _MARKUP = re.compile(r"(?is)<(style|script).*?</\1>|<!--.*?-->|<[a-z/!][^<>]*>")
 _UNREADABLE = re.compile(r"\S{60,}|([-=_*~#])\1{5,}")
@@ -53,6 +56,31 @@ def english_news(clones: Clones) -> Iterator[str]:
         yield from text.splitlines()
     for text in clones.texts("google-research-datasets/gap-coreference", "gap-development.tsv"):
         yield from (line.split("\t")[1] for line in text.splitlines()[1:])
+    # The other parts of this corpus are not for commercial use.
+    genres = (f"dep/GUM_{genre}_*.conllu" for genre in ("news", "interview", "voyage", "bio", "court"))
+    for text in clones.texts("amir-zeldes/gum", *genres):
+        yield from re.findall("(?m)^# text = (.+)", text)
+    for text in clones.texts("uwnlp/qamr", "data/wiki-sentences.tsv"):
+        for sentence in re.findall(r"(?m)^\S+:wikinews:\S+\t(.+)", text):
+            words = sentence.replace("-LRB-", "(").replace("-RRB-", ")").replace("``", '"').replace("''", '"')
+            yield as_typed((word, "O") for word in words.split())
+
+
+def english_reviews(clones: Clones) -> Iterator[str]:
+    """Sentences about hotels, cars and gadgets."""
+    for _, archive in clones.raw_files("kavgan/opinosis-summarization", "OpinosisDataset*.zip"):
+        for topic in sorted(
+            zipfile.Path(io.BytesIO(archive), "topics/").iterdir(), key=lambda path: path.name
+        ):
+            for sentence in topic.read_text("latin-1").splitlines():
+                yield as_typed((word, "O") for word in sentence.split())
+
+
+def nameless_reviews(clones: Clones) -> Iterator[str]:
+    """Crowd workers wrote these about hotels, restaurants and their dishes."""
+    for text in clones.texts("alexa/dstc11-track5", "data/knowledge.json"):
+        for place in (place for places in json.loads(text).values() for place in places.values()):
+            yield from (" ".join(review["sentences"].values()) for review in place["reviews"].values())
 
 
 def _sentences(paragraphs: Iterable[str]) -> Iterator[str]:

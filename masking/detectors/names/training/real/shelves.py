@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from masking.detectors.names.training.marks import NAME, UNSURE, Stretch, mark
 from masking.detectors.names.training.real import (
@@ -47,7 +48,7 @@ def _chinese(notebook: Notebook, texts: Iterable[str], certainty: float) -> Iter
 
 
 def _nameless(text: str, doubts: Iterable[Stretch] = ()) -> str:
-    """Technical text, in which only credits and sample data hold names."""
+    """Text in which only credits and sample data hold names."""
     patterns = (
         Stretch(*found.span(), UNSURE) for each in (_CREDIT, _SAMPLE_NAME) for found in each.finditer(text)
     )
@@ -74,9 +75,13 @@ def real_text(clones: Clones, notebook: Notebook) -> dict[str, list[str]]:
     shelves = {
         "English posts": labelled.english_posts(clones),
         "English articles": labelled.english_articles(clones),
+        "English encyclopedia": labelled.english_encyclopedia(clones),
         "English dialogues": labelled.english_dialogues(clones),
         "English mail": _english(notebook, prose.english_mail(clones)),
         "English news": _english(notebook, prose.english_news(clones)),
+        "English reviews": chain(
+            _english(notebook, prose.english_reviews(clones)), map(_nameless, prose.nameless_reviews(clones))
+        ),
         "English comments": chat.reddit_comments(clones),
         "English support chat": chat.support_chat(clones),
         "Chinese posts": labelled.chinese_posts(clones),
@@ -86,6 +91,7 @@ def real_text(clones: Clones, notebook: Notebook) -> dict[str, list[str]]:
         "Chinese chat": _chinese(notebook, prose.chinese_chat(clones), 0.93),
         "Chinese reviews": _chinese(notebook, prose.chinese_reviews(clones), 0.99),
         "Chinese manuals": _chinese_manuals(clones, notebook),
+        "Chinese abstracts": _chinese(notebook, technical.chinese_abstracts(clones), 0.99),
         "English manuals": map(_nameless, technical.english_manuals(clones)),
         "code": (_nameless(paste) for project in technical.code_by_project(clones) for paste in project),
         "logs": map(_nameless, technical.logs(clones)),

@@ -88,6 +88,12 @@ def english_manuals(clones: Clones) -> Iterator[str]:
         yield from pastes(clones.texts(project, "docs/*en/*.md", "docs/*.rst"), 250)
 
 
+def chinese_abstracts(clones: Clones) -> Iterator[str]:
+    """Papers on engineering, medicine and farming use words that no dictionary of ours lists."""
+    for text in clones.texts("ydli-ai/CSL", "benchmark/kg/*.tsv", "benchmark/ts/*.tsv"):
+        yield from (line.split("\t")[1] for line in text.split("\n") if "\t" in line)
+
+
 def chinese_manuals(clones: Clones) -> Iterator[str]:
     for project, pattern in _MANUALS.items():
         most = 3000 if project == "Snailclimb/JavaGuide" else 900
