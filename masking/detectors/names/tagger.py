@@ -49,6 +49,8 @@ def find_names(text: str, threshold: float) -> list[tuple[int, int]]:
 
     A NUL ends a message, and one message is no context for another.
     """
+    # These signs would make the signature at the end of a JSON string look like code.
+    text = text.replace('"}', "\n\n")
     if "\0" not in text:
         return _find(text, threshold)
     messages = text.split("\0")

@@ -53,6 +53,7 @@ NAMES = {
     "CV": "<<金立山>>，男，汉族",
     "given name that is a word": "收件人是<<赵小晚>>",
     "foreign surname in Traditional": "<<懷特>>的包裹還沒到",
+    "signature in JSON": '{"ticket": 7, "body": "Please book me in for Saturday. <<Wong Ka Yan>>"}',
     "JSON": '{"customer": "<<Laura Bennett>>", "status": "Open"}',
 }
 LOOKALIKES = [
