@@ -66,7 +66,7 @@ def test_a_restart_between_requests_costs_no_request(on_postgresql, upstream):
 
 def test_behind_pgbouncer_in_transaction_mode(start_gateway, upstream):
     with Cluster() as cluster, PgBouncer(cluster.url) as pooler:
-        gateway = start_gateway(workers=2, DATABASE_URL=pooler.url)
+        gateway = start_gateway(DATABASE_URL=pooler.url)
         with Load(gateway, upstream, set(), pause=0.005) as load:
             load.wait_for(ANSWERED, times=100)
             # Each of the pool's server connections at once, as other clients would get them.
