@@ -38,7 +38,9 @@ Responder = Callable[[Received], Awaitable[web.StreamResponse]]
 
 
 def draft(received: Received) -> str:
-    placeholders = list(dict.fromkeys(EITHER_FORM.findall(received.body.decode())))[:8]
+    text = received.body.decode()
+    # One form at a time: searching for either takes over a millisecond on 32 KB, and would skew a load test.
+    placeholders = list(dict.fromkeys(PLACEHOLDER.findall(text) or CODE.findall(text)))[:8]
     details = "、".join(placeholders) or "（无）"
     return f"{LABEL} 您好，您的订单已处理完毕。我们登记的信息是：{details}。如有疑问请回复本短信。"
 
