@@ -18,7 +18,7 @@ from gateway_project.server.capacity import LARGE_BYTES
 T = TypeVar("T")
 
 # The worst text of this size, under the worst rule, still takes well under 50 ms.
-INLINE_BYTES = 8 * 1024
+INLINE_BYTES = 4 * 1024
 LOOP_PASS_SECONDS = 0.005
 # The threads share the GIL, so more of them add no speed. They let a short job pass a long one.
 _THREADS = 3

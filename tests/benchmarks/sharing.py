@@ -57,7 +57,7 @@ def queue():
     with rig.model() as model, rig.gateway(model) as gateway:
         cases = {
             "32 x 60 KB of spaced numbers": ([chat_body(SPACED_NUMBERS * 3000)] * 32, chat_body("hello")),
-            "200 x 8 KB of them": ([chat_body(SPACED_NUMBERS * 400)] * 200, chat_body("hello")),
+            "200 x 4 KB of them": ([chat_body(SPACED_NUMBERS * 200)] * 200, chat_body("hello")),
             "6 x 1 MB of them": (
                 [chat_body(SPACED_NUMBERS * 50_000)] * 6,
                 texts.bodies("tickets", 70_000)[0],
@@ -71,7 +71,7 @@ def slow_rule():
     with rig.model() as model, rig.gateway(model) as gateway:
         gateway.shell(publishing(pattern=r"M\d+(.*Z)?", samples=("card <<M12345678>>", "room 12")))
         rig.seconds_until(lambda: "GW_MEMBER" in gateway.post("card M12345678").text)
-        for size in (8_000, 60_000, 1_000_000):
+        for size in (4_000, 60_000, 1_000_000):
             result = uvloop.run(_beside(gateway, [chat_body("M1 " * (size // 3))] * 4, chat_body("hello")))
             print(f"4 x {size // 1000} KB that suit a slow rule: {result}", flush=True)
 
