@@ -73,7 +73,7 @@ def cue_trigger(words: Sequence[str]) -> str:
 
 def _trigger(word: bytes) -> str:
     phrase = _phrase(word)
-    if len(word) <= 4 and word.isalpha():  # Without an edge, `sin` occurs in almost any English text.
+    if len(word) <= 3 and word.isalpha():  # Without an edge, `sin` occurs in almost any English text.
         return rf"(?:^|[^a-z]){phrase}|(?-i:[a-z]{phrase[0].upper()}){phrase[1:]}"
     return phrase + _NUMBERED_START * word.endswith(b" #")
 

@@ -187,3 +187,8 @@ def test_shortcuts_lose_nothing(text):
 def test_a_rule_that_needs_a_label_ignores_a_cue_further_off():
     labelled = rule(pattern=r"[a-z]{2}\d", needs_label=True, context_for=("login",))
     assert values("Login: ab1. My login fails on cd2", labelled) == ["ab1"]
+
+
+def test_a_cue_counts_as_a_hump_after_capitals():
+    cued = rule(pattern=r"\d{7}", context_for=("cell",), needs_context=True)
+    assert values("USCell: 5550142", cued) == ["5550142"]
