@@ -120,6 +120,7 @@ class Document:
         for side in (
             lines.unwrapped_lines(reading, rewrapped) if rewrapped or "wrapped" in signs else None,
             encoded.base64_texts(reading) if "base64" in signs else None,
+            escapes.latin_1_lines(reading) if "escapes" in signs else None,
             encoded.form_fields(reading) if "form" in signs else None,
         ):
             if side:

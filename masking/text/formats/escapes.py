@@ -81,13 +81,24 @@ def _entity_meaning(entity: str) -> str:
 
 def read_quoted_printable(reading: Reading) -> Reading:
     """For a piece of a mail that was pasted without the header that names its encoding."""
-    if "=" not in reading.text:
+    if "=" not in reading.text or not _IS_QUOTED_PRINTABLE(reading.text):
         return reading
-    if _IS_LATIN_1(reading.text):
-        reading = reading.substitute(_LATIN_WORD, lambda word: binascii.a2b_qp(word).decode("latin-1"))
-    if _IS_QUOTED_PRINTABLE(reading.text):
-        reading = reading.substitute(_QUOTED_PRINTABLE, _quoted_meaning)
-    return reading
+    return reading.substitute(_QUOTED_PRINTABLE, _quoted_meaning)
+
+
+def latin_1_lines(reading: Reading) -> Reading | None:
+    """The lines with a word such as M=FCller, decoded. They are read apart, as Password=F1ash looks alike."""
+    text, end = reading.text, 0
+    if "=" not in text or not _IS_LATIN_1(text):
+        return None
+    lines: list[Span] = []
+    while word := _LATIN_WORD.search(text, end):
+        line_end = text.find("\n", word.end())
+        end = len(text) if line_end < 0 else line_end
+        lines.append((text.rfind("\n", 0, word.start()) + 1, end))
+    if not lines:
+        return None
+    return reading.copies(lines).substitute(_LATIN_WORD, lambda word: binascii.a2b_qp(word).decode("latin-1"))
 
 
 def _quoted_meaning(escape: str) -> str:

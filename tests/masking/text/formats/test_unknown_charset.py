@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
+from masking.errors import Blocked
 from masking.mask import mask
 from tests.masking.engine import all_rules, echoed, exact_rules, restored, shown, unnumbered
 
@@ -63,3 +64,9 @@ def test_a_name_in_latin_1_is_read():
     text = "Dear Jos=E9 M=FCller, your order is late."
     assert echoed(text, ruleset=all_rules()) == ["José Müller"]
     assert shown("It shows Error=E4 again.", ruleset=all_rules()) == "It shows Error=E4 again."
+
+
+@pytest.mark.parametrize("text", ["Server=db;Password={};", "Password={}"])
+def test_a_password_that_looks_like_latin_1_is_still_refused(text):
+    with pytest.raises(Blocked):
+        shown(text.format("F1" + "ashlight"))
