@@ -97,20 +97,14 @@ def _whole_fields(
     personal: set[int] = set()  # Records.
     doubtful: list[tuple[KeyedValue, Candidate]] = []
     votes: Counter[tuple[int, bytes]] = Counter()  # In a doubtful column, cells found less cells not found.
-    classes = {(c.start, c.end): c.rule.data_class for c in found}
+    by_span = {(c.start, c.end): c for c in found}
     for field in view.field_map.fields:
         matcher, needs_company, _ = meanings.get((field.parent, field.heading), _NO_MEANING)
         if matcher is None:
             continue
-        rule = matcher.rule
-        if classes.get((field.start, field.end)) == rule.data_class:  # The usual case, settled at once.
-            if needs_company:
-                votes[field.record, field.heading] += 1
-            else:
-                personal.add(field.record)
-            continue
-        value = view.data[field.start : field.end]
-        others = all_touching(found, field.start, field.end)
+        rule, value = matcher.rule, view.data[field.start : field.end]
+        exact = by_span.get((field.start, field.end))  # The usual case, which needs no search.
+        others = [exact] if exact else all_touching(found, field.start, field.end)
         if needs_company:
             votes[field.record, field.heading] += (
                 1 if any(o.rule.data_class == rule.data_class for o in others) else -1
@@ -153,15 +147,9 @@ def _is_covered(data: bytes, field: KeyedValue, data_class: str, others: Sequenc
 
 def end_with_cells(view: View, candidates: list[Candidate]) -> list[Candidate]:
     """Cuts each candidate that runs over several cells of a table into one for each cell."""
-    data, kept = view.data, []
-    whole_fields = view.field_map.by_start if view.field_map.has_cells else None
+    data, has_cells, kept = view.data, view.field_map.has_cells, []
     for candidate in candidates:
-        start, end = candidate.start, candidate.end
-        if whole_fields is None:
-            may_cross = bool(candidate.rule.detector and _MAY_CROSS_CELLS(data, start, end))
-        else:
-            may_cross = start not in whole_fields or end > whole_fields[start].end
-        if may_cross:
+        if has_cells or (candidate.rule.detector and _MAY_CROSS_CELLS(data, candidate.start, candidate.end)):
             kept += _pieces(view, candidate)
         else:
             kept.append(candidate)

@@ -42,7 +42,7 @@ class FieldMap:
         self.fields = fields
         self.has_cells = Bounds.CELL in map(_BOUNDS, fields)
         self._ends = [field.end for field in fields]
-        self.by_start = {field.start: field for field in fields}
+        self._by_start = {field.start: field for field in fields}
 
     @cached_property
     def by_heading(self) -> dict[tuple[bytes, bytes], list[KeyedValue]]:
@@ -64,7 +64,7 @@ class FieldMap:
         return b"".join(label + b"\xff" for _, label in self.labels)
 
     def at(self, position: int) -> KeyedValue | None:
-        if field := self.by_start.get(position):
+        if field := self._by_start.get(position):
             return field
         index = bisect_right(self._ends, position)
         if index < len(self._ends) and (field := self.fields[index]).start <= position:
