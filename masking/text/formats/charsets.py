@@ -26,7 +26,8 @@ def decode(encoded: bytes, charset: str = "") -> str:
     return encoded.decode(_SUPERSETS.get(name, name) if name in _CODECS else "utf_8", "replace")
 
 
-def is_text(decoded: str) -> bool:
-    """Text that was cut short or slightly damaged still counts."""
+def text_in(encoded: bytes, charset: str = "") -> str | None:
+    """None if the bytes are no text. Text that was cut short or slightly damaged still counts."""
+    decoded = decode(encoded, charset)
     whole = decoded.removesuffix("\ufffd")
-    return len(_NOT_TEXT(whole)) * _TOLERATED < len(whole)
+    return decoded if len(_NOT_TEXT(whole)) * _TOLERATED < len(whole) else None

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from masking.native_re2 import Expression
-from masking.text.formats import unknown_charset
+from masking.text.formats import charsets, unknown_charset
 from masking.text.formats.escapes import read_form_escapes
 from masking.text.formats.mime import BASE64_LINES, base64_bytes, decode_base64, find_parts
 from masking.text.offsets import Span
@@ -82,7 +82,8 @@ def base64_texts(reading: Reading) -> Reading | None:
         run = digits.translate(_URL_SAFE).decode()
         if "\n" in run and not run.endswith("=") and len("".join(run.split())) % 4:
             run = _LONE_WORD.sub("", run)  # The first word of the line after it.
-        decoded = FILE_MARK if unknown_charset.is_text(base64_bytes(run)) else decode_base64(run)
+        content = base64_bytes(run)
+        decoded = FILE_MARK if unknown_charset.is_text(content) else charsets.text_in(content)
         if decoded is not None and not _IS_OBJECT_ID(decoded):
             edits.append((start, start + len(run), without_nul(decoded)))
     return reading.excerpts(edits) if edits else None

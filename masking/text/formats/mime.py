@@ -127,5 +127,4 @@ def base64_bytes(encoded: str) -> bytes:
 
 def decode_base64(encoded: str, charset: str = "") -> str | None:
     """The text in some base64, or None if it holds something else."""
-    decoded = charsets.decode(base64_bytes(encoded), charset)
-    return decoded if charsets.is_text(decoded) else None
+    return charsets.text_in(base64_bytes(encoded), charset)
