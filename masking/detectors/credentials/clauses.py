@@ -6,12 +6,12 @@
 import re
 
 from masking.detectors.credentials.machine_made import LONGEST_KEY
-from masking.detectors.credentials.words import word_set
+from masking.detectors.credentials.words import CLOSING_QUOTES, word_set
 from masking.detectors.quick_pattern import QuickPattern
 
 REACH = 120  # Characters between the word for a secret and its value.
 
-_CLOSING_QUOTES = tuple("\"'`」』】")
+_CLOSING_QUOTES = tuple(CLOSING_QUOTES)
 _QUOTED_END = re.compile(r""""[^"]+"$|(?<!\w)'[^']+'$|`[^`]+`$|[「『【][^「『【]+[」』】]$""", re.ASCII)
 _BEFORE_VALUE = re.compile(r"""[^!-~](?!$)|(?<![!-~])(?:[:()=]|--)|[a-z)]:|(?:ecret|[Kk]ey|oken)\(|["`,]""")
 _CLAUSE_BREAK = re.compile(r"[,;。\n]|[.!?](?![a-z\d])| (?:and|but|so|because|then) | - |但是?|然后|可是")

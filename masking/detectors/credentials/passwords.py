@@ -6,6 +6,7 @@ from masking.detectors.credentials.lookalikes import is_other_value, is_stand_in
 from masking.detectors.credentials.machine_made import LONGEST_KEY, is_token
 from masking.detectors.credentials.shapes import changes_case_often, reads_as_name, split_words
 from masking.detectors.credentials.words import (
+    CLOSING_QUOTES,
     COMMON_PASSWORDS,
     FUNCTION_WORDS,
     NAMING_WORDS,
@@ -14,7 +15,6 @@ from masking.detectors.credentials.words import (
 )
 
 _OPENING_QUOTES = "\"'`「『【"
-_CLOSING_QUOTES = "\"'`」』】"
 _LIST_OF_TEXTS = ("['", '["')  # As a web framework logs the fields of a form.
 _NEXT_FIELD = re.compile(r"[&;,](?!\w*(?:pass|pwd))[a-z_ ]{3,30}[=:].*|</\w+>.*", re.IGNORECASE)
 _WRAPPED = re.compile(r"\*\*([^*]+)\*\*|\(([^()]+)\)|([^({\[]+)[)}\]]+|<((?=.*\d{3})[A-Za-z\d]+)>")
@@ -44,7 +44,7 @@ def bare(value: str) -> str:
     if value.startswith(_LIST_OF_TEXTS):
         value = value[1:].rstrip("]})")
     if value[:1] in _OPENING_QUOTES:
-        return value[1:].rstrip(_CLOSING_QUOTES).strip()
+        return value[1:].rstrip(CLOSING_QUOTES).strip()
     value = _NEXT_FIELD.sub("", value).rstrip(".,;:?'\\").lstrip(",;:?")
     if wrapped := _WRAPPED.fullmatch(value):
         return wrapped[wrapped.lastindex or 0]

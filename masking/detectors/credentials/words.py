@@ -3,6 +3,8 @@
 import difflib
 import re
 
+CLOSING_QUOTES = "\"'`」』】"
+
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
