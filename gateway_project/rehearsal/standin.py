@@ -1,7 +1,6 @@
 """A stand-in for the model, on loopback. It is no model: it fills a template with the placeholders it saw."""
 
 import asyncio
-import re
 import threading
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
@@ -16,7 +15,6 @@ from masking.placeholders import PLACEHOLDER
 
 MODEL = "stand-in"
 LABEL = "[stand-in model]"
-EITHER_FORM = re.compile(f"{PLACEHOLDER.pattern}|{CODE.pattern}")
 USAGE = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
 
 

@@ -1,5 +1,6 @@
 """What the checks on the rehearsal gateway share."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -11,8 +12,11 @@ from django.utils.translation import gettext_lazy as _
 from gateway_project.golive.rehearsed import Rehearsed
 from gateway_project.golive.report import Result
 from gateway_project.golive.stage import StageCaller, echo
-from gateway_project.rehearsal.standin import EITHER_FORM, Received, Responder
+from gateway_project.rehearsal.standin import Received, Responder
+from masking.compact import CODE
+from masking.placeholders import PLACEHOLDER
 
+_EITHER_FORM = re.compile(f"{PLACEHOLDER.pattern}|{CODE.pattern}")
 MARKER = "only-for-the-gateway"
 OUR_FAULT = _(
     "Do not go live. No setting should cause this: reinstall the gateway, and report it if it stays."
@@ -20,7 +24,7 @@ OUR_FAULT = _(
 
 
 def placeholders_in(received: Received) -> list[str]:
-    return EITHER_FORM.findall(echo(received))
+    return _EITHER_FORM.findall(echo(received))
 
 
 def adding(message_fields: Callable[[Received], dict[str, Any]]) -> Responder:
